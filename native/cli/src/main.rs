@@ -1,0 +1,3 @@
+//! The `crampon` command.
+
+fn main() {}

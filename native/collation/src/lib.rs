@@ -1,0 +1,1 @@
+//! Collation straight on UTF-8.

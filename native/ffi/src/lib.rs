@@ -1,0 +1,1 @@
+//! libcrampon: the C ABI and the JNI shims.

@@ -1,0 +1,1 @@
+//! Iceberg types and values, and the descriptions of scans and splits.

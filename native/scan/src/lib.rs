@@ -1,0 +1,1 @@
+//! Reads one Iceberg split as Arrow batches, with its deletes applied.

@@ -1,0 +1,1 @@
+//! Iceberg table metadata and scan planning.

@@ -1,0 +1,1 @@
+//! Table generators for tests and benchmarks.
