@@ -1,5 +1,17 @@
 //! What an embedder supplies: storage, memory budget, cancellation and metrics.
 
+mod cancellation;
 mod error;
+mod input;
+mod local;
+mod memory;
+mod metrics;
+mod storage;
 
+pub use cancellation::Cancellation;
 pub use error::{Error, ErrorKind, Result};
+pub use input::{Host, InputFile};
+pub use local::{LocalStorage, local_path};
+pub use memory::{MemoryBudget, Reservation};
+pub use metrics::{Metric, Metrics};
+pub use storage::{ReadRequest, Storage, StorageFile};

@@ -1,0 +1,38 @@
+//! The interface through which every byte is read.
+
+use crate::{Error, Result};
+
+/// Opens files. The host implements this, so that its credentials, caches and file systems apply.
+///
+/// Errors should name the path.
+pub trait Storage: Send + Sync {
+    /// Opens `path`, which is spelled as the table spells it.
+    ///
+    /// `length_hint` is the size that the table's metadata records. It can save a request to an object store, but
+    /// some writers record it wrongly.
+    fn open(&self, path: &str, length_hint: Option<u64>) -> Result<Box<dyn StorageFile>>;
+
+    /// The names of the entries in a folder, in any order. Needed only to open a table by its folder.
+    fn list(&self, folder: &str) -> Result<Vec<String>> {
+        Err(Error::unsupported(format!("{folder}: this storage cannot list folders")))
+    }
+}
+
+/// An open file, used by one thread at a time. Dropping it closes it.
+pub trait StorageFile: Send {
+    /// The size of the file in bytes.
+    fn length(&self) -> u64;
+
+    /// Fills every buffer completely, or fails. Requests are in ascending order, lie inside the file, are not empty
+    /// and do not overlap; the host may serve them in parallel.
+    fn read_ranges(&mut self, requests: &mut [ReadRequest<'_>]) -> Result<()>;
+}
+
+/// One range of a file, and the place for its bytes.
+#[derive(Debug)]
+pub struct ReadRequest<'a> {
+    /// Where in the file the range starts.
+    pub offset: u64,
+    /// The destination, which is as long as the range.
+    pub buffer: &'a mut [u8],
+}

@@ -1,0 +1,228 @@
+//! What to read, as versioned JSON. `docs/scans.md` is the reference.
+//!
+//! An unknown member is an error outside `hints`, because an ignored member that concerns deletes means wrong rows.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use crampon_host::{Error, Result};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value as Json};
+
+use crate::{NameMapping, PartitionSpec, Relocation, Schema};
+
+const VERSION: u64 = 1;
+
+/// What all the splits of one scan have in common.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub struct ScanDescription {
+    /// The table's schema.
+    pub schema: Schema,
+    /// The columns to return, in order; all of `schema` if absent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub projection: Option<Schema>,
+    /// The table's other schemas, oldest first, in which equality keys that `schema` lacks are looked up.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_schemas: Vec<Schema>,
+    /// The specs that splits refer to.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub partition_specs: Vec<PartitionSpec>,
+    /// Field ids for files that have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name_mapping: Option<NameMapping>,
+    /// Applied to every path in a split and inside delete files.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub relocations: Vec<Relocation>,
+    /// The most rows in a batch.
+    #[serde(default = "default_batch_size")]
+    pub batch_size: usize,
+}
+
+fn default_batch_size() -> usize {
+    8192
+}
+
+/// A data file or a byte range of one, with the deletes that apply to it. Paths are as the manifests spell them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub struct SplitDescription {
+    /// The data file.
+    pub path: String,
+    /// Its format.
+    pub format: FileFormat,
+    /// Its size according to the manifest.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file_size: Option<u64>,
+    /// Where the byte range starts.
+    #[serde(default)]
+    pub start: u64,
+    /// The length of the byte range; to the end of the file if absent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub length: Option<u64>,
+    /// Which of the scan's specs `partition` follows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub spec_id: Option<i32>,
+    /// The file's partition values by partition field id, each in Iceberg's JSON encoding.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub partition: BTreeMap<i32, Json>,
+    /// The deletes to apply, all of them: matching by sequence number and partition is the planner's job.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub deletes: Vec<DeleteFile>,
+}
+
+/// A file, or a part of one, that deletes rows.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case", rename_all_fields = "kebab-case", deny_unknown_fields)]
+pub enum DeleteFile {
+    /// Rows of a data file's path and a position in it.
+    Position {
+        /// The delete file.
+        path: String,
+        /// Its format.
+        format: FileFormat,
+        /// Its size according to the manifest.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        file_size: Option<u64>,
+    },
+    /// Rows of key values.
+    Equality {
+        /// The delete file.
+        path: String,
+        /// Its format.
+        format: FileFormat,
+        /// Its size according to the manifest.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        file_size: Option<u64>,
+        /// The fields that make up the key.
+        equality_ids: Vec<i32>,
+    },
+    /// A bitmap of positions in the split's data file.
+    DeletionVector {
+        /// The file that holds the vector, usually a Puffin file.
+        path: String,
+        /// Its size according to the manifest.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        file_size: Option<u64>,
+        /// The manifest's `content_offset`.
+        offset: u64,
+        /// The manifest's `content_size_in_bytes`.
+        length: u64,
+    },
+}
+
+/// The format of a data or delete file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum FileFormat {
+    /// Apache Parquet.
+    Parquet,
+    /// Apache ORC.
+    Orc,
+    /// Meta's variant of ORC.
+    Dwrf,
+    /// Apache Avro.
+    Avro,
+}
+
+impl fmt::Display for FileFormat {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Parquet => "Parquet",
+            Self::Orc => "ORC",
+            Self::Dwrf => "DWRF",
+            Self::Avro => "Avro",
+        })
+    }
+}
+
+impl ScanDescription {
+    /// Describes a scan of every column.
+    pub fn new(schema: Schema) -> Self {
+        Self {
+            schema,
+            projection: None,
+            other_schemas: Vec::new(),
+            partition_specs: Vec::new(),
+            name_mapping: None,
+            relocations: Vec::new(),
+            batch_size: default_batch_size(),
+        }
+    }
+
+    /// Parses the JSON form.
+    pub fn from_json(text: &str) -> Result<Self> {
+        let parse = || {
+            let json = open_envelope(text)?;
+            // Serde keeps only an error's text, and an engine must be able to tell that a type is unsupported.
+            read_members(&json).map_err(|error| {
+                let others = json["other-schemas"].as_array().into_iter().flatten();
+                let schemas = [&json["schema"], &json["projection"]].into_iter().chain(others);
+                schemas.filter(|json| json.is_object()).find_map(|json| Schema::from_json(json).err()).unwrap_or(error)
+            })
+        };
+        parse().map_err(|error: Error| error.within("scan description"))
+    }
+
+    /// Writes the JSON form. Fails if a default does not fit its field's type.
+    pub fn to_json(&self) -> Result<String> {
+        write_envelope(self)
+    }
+}
+
+impl SplitDescription {
+    /// Describes a whole file with no partition and no deletes.
+    pub fn new(path: impl Into<String>, format: FileFormat) -> Self {
+        Self {
+            path: path.into(),
+            format,
+            file_size: None,
+            start: 0,
+            length: None,
+            spec_id: None,
+            partition: BTreeMap::new(),
+            deletes: Vec::new(),
+        }
+    }
+
+    /// Parses the JSON form.
+    pub fn from_json(text: &str) -> Result<Self> {
+        open_envelope(text).and_then(|json| read_members(&json)).map_err(|error| error.within("split description"))
+    }
+
+    /// Writes the JSON form.
+    pub fn to_json(&self) -> Result<String> {
+        write_envelope(self)
+    }
+}
+
+/// Checks and removes `version` and `hints`.
+fn open_envelope(text: &str) -> Result<Json> {
+    let mut members: Map<String, Json> = serde_json::from_str(text).map_err(invalid)?;
+    match members.remove("version").as_ref().and_then(Json::as_u64) {
+        Some(VERSION) => {}
+        Some(other) => {
+            return Err(Error::unsupported(format!("version {other} is not known; this build reads {VERSION}")));
+        }
+        None => return Err(Error::invalid_argument(format!("\"version\" must be the number {VERSION}"))),
+    }
+    if members.remove("hints").is_some_and(|hints| !hints.is_object()) {
+        return Err(Error::invalid_argument("\"hints\" must be an object"));
+    }
+    Ok(members.into())
+}
+
+fn read_members<T: DeserializeOwned>(json: &Json) -> Result<T> {
+    T::deserialize(json).map_err(invalid)
+}
+
+fn write_envelope(description: &impl Serialize) -> Result<String> {
+    let mut json = serde_json::to_value(description).map_err(invalid)?;
+    json["version"] = VERSION.into();
+    Ok(json.to_string())
+}
+
+fn invalid(cause: serde_json::Error) -> Error {
+    Error::invalid_argument(cause.to_string())
+}
