@@ -1,5 +1,6 @@
 //! Iceberg types and values, and the descriptions of scans and splits.
 
+mod column_path;
 mod description;
 mod name_mapping;
 mod partition;

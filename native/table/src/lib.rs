@@ -1,1 +1,30 @@
 //! Iceberg table metadata and scan planning.
+//!
+//! ```no_run
+//! use std::sync::Arc;
+//!
+//! use crampon_host::LocalStorage;
+//! use crampon_table::{PlanOptions, Table};
+//!
+//! let table = Table::open(Arc::new(LocalStorage), "warehouse/orders", Vec::new())?;
+//! let plan = table.plan(&PlanOptions::default())?;
+//! println!("{}", plan.scan().to_json()?);
+//! for split in plan {
+//!     println!("{}", split?.to_json()?);
+//! }
+//! # Ok::<(), crampon_host::Error>(())
+//! ```
+
+mod avro;
+mod deletes;
+mod files;
+mod locate;
+mod manifest;
+mod manifest_list;
+mod metadata;
+mod partition;
+mod plan;
+mod table;
+
+pub use plan::{Plan, PlanOptions, PlannedFile};
+pub use table::Table;

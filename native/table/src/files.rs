@@ -1,0 +1,36 @@
+//! Reads a table's metadata files through the host.
+
+use crampon_host::{ErrorKind, Host, Result};
+use crampon_model::{Relocation, relocate};
+
+#[derive(Clone)]
+pub(crate) struct Files {
+    pub host: Host,
+    pub relocations: Vec<Relocation>,
+}
+
+impl Files {
+    /// Reads and parses a whole file. An error names the file.
+    pub fn parse<T>(&self, path: &str, parse: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
+        // No length hint is passed on: some writers record a wrong one, and a host would take it on trust.
+        let bytes = self.host.open(path, None)?.read_all()?;
+        parse(&bytes).map_err(|error| error.within(path))
+    }
+
+    /// Like [`Files::parse`], for a path that the table's own metadata gives.
+    pub fn parse_recorded<T>(&self, path: &str, parse: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
+        self.parse(&relocate(&self.relocations, path), parse)
+    }
+
+    pub fn exists(&self, path: &str) -> Result<bool> {
+        Ok(if_found(self.host.open(path, None))?.is_some())
+    }
+}
+
+/// Turns the absence of a file into `None`. Any other failure stays one, or we might settle for an old version.
+pub(crate) fn if_found<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        other => other.map(Some),
+    }
+}

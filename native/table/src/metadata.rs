@@ -1,0 +1,150 @@
+//! The table metadata file, in format versions 1 to 3.
+
+use std::collections::HashMap;
+
+use crampon_host::{Error, ErrorKind, Result};
+use crampon_model::{Field, NameMapping, PartitionSpec, Schema};
+use serde::Deserialize;
+use serde_json::{Value as Json, json};
+
+use crate::avro::read_at_most;
+
+const MAX_INFLATED_BYTES: usize = 1 << 30;
+const NAME_MAPPING_PROPERTY: &str = "schema.name-mapping.default";
+
+/// What planning needs of a metadata file, with the differences between format versions removed.
+pub(crate) struct Metadata {
+    pub location: String,
+    /// Oldest first.
+    pub schemas: Vec<Schema>,
+    pub current_schema_id: i32,
+    pub specs: Vec<PartitionSpec>,
+    pub name_mapping: Option<NameMapping>,
+    pub current_snapshot_id: Option<i64>,
+    snapshots: Vec<Snapshot>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) struct Snapshot {
+    pub snapshot_id: i64,
+    pub schema_id: Option<i32>,
+    pub manifest_list: Option<String>,
+    /// Version 1 may list the manifests here instead.
+    pub manifests: Option<Vec<String>>,
+    summary: Option<Summary>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+struct Summary {
+    added_data_files: Option<Json>,
+    added_delete_files: Option<Json>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case", expecting = "an object")]
+struct Versioned {
+    format_version: u64,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+struct Written {
+    location: Option<String>,
+    schema: Option<Json>,
+    schemas: Option<Vec<Json>>,
+    current_schema_id: Option<i32>,
+    partition_spec: Option<Json>,
+    partition_specs: Option<Vec<PartitionSpec>>,
+    properties: Option<HashMap<String, Json>>,
+    current_snapshot_id: Option<i64>,
+    snapshots: Option<Vec<Snapshot>>,
+}
+
+impl Metadata {
+    /// Parses a metadata file. Compression is known by content, since writers disagree on the file's name.
+    pub fn parse(file: &[u8]) -> Result<Self> {
+        let mut inflated = Vec::new();
+        let text = if file.starts_with(&[0x1f, 0x8b]) {
+            read_at_most(flate2::bufread::MultiGzDecoder::new(file), MAX_INFLATED_BYTES, &mut inflated)
+                .map_err(|cause| Error::corrupt(format!("truncated or damaged gzip data: {cause}")))?;
+            &inflated
+        } else {
+            file
+        };
+        // The version is read alone, so that a later one is unsupported rather than corrupt, whatever it changed.
+        match serde_json::from_slice::<Versioned>(text).map_err(invalid)?.format_version {
+            1..=3 => serde_json::from_slice::<Written>(text).map_err(invalid)?.normalize(),
+            other => Err(Error::unsupported(format!("Iceberg format version {other} is not supported; 1 to 3 are"))),
+        }
+    }
+
+    pub fn schema(&self, id: i32) -> Result<&Schema> {
+        let schema = self.schemas.iter().find(|schema| schema.schema_id == id);
+        schema.ok_or_else(|| Error::corrupt(format!("the table has no schema {id}")))
+    }
+
+    pub fn snapshot(&self, id: i64) -> Option<&Snapshot> {
+        self.snapshots.iter().find(|snapshot| snapshot.snapshot_id == id)
+    }
+
+    /// The last definition of a field that may since have been dropped, and the schema that holds it.
+    pub fn last_definition(&self, field_id: i32) -> Option<(&Schema, &Field)> {
+        self.schemas.iter().rev().find_map(|schema| Some((schema, schema.field(field_id)?)))
+    }
+}
+
+impl Snapshot {
+    /// Whether the writer says that this commit added a file.
+    pub fn added_files(&self) -> bool {
+        let counts = self.summary.iter().flat_map(|summary| [&summary.added_data_files, &summary.added_delete_files]);
+        counts.flatten().any(|count| count.as_str().and_then(|count| count.parse::<u64>().ok()) > Some(0))
+    }
+}
+
+impl Written {
+    fn normalize(self) -> Result<Metadata> {
+        let schemas = self.schemas.filter(|schemas| !schemas.is_empty()).or(self.schema.clone().map(|only| vec![only]));
+        let schemas = schemas.ok_or_else(|| invalid("it has no schema"))?;
+        let mut schemas = schemas.iter().map(read_schema).collect::<Result<Vec<_>>>()?;
+        schemas.sort_by_key(|schema| schema.schema_id);
+        let current_schema_id = match (self.current_schema_id, &self.schema) {
+            (Some(id), _) => id,
+            (None, Some(schema)) => read_schema(schema)?.schema_id,
+            (None, None) => return Err(invalid("it has no current-schema-id")),
+        };
+        let specs = match (self.partition_specs, self.partition_spec) {
+            (Some(specs), _) => specs,
+            (None, Some(fields)) => vec![serde_json::from_value(json!({"fields": fields})).map_err(invalid)?],
+            (None, None) => return Err(invalid("it has no partition spec")),
+        };
+        let mapping = self.properties.as_ref().and_then(|properties| properties.get(NAME_MAPPING_PROPERTY)?.as_str());
+        let name_mapping = mapping.map(serde_json::from_str).transpose();
+        let metadata = Metadata {
+            location: self.location.unwrap_or_default(),
+            schemas,
+            current_schema_id,
+            specs,
+            name_mapping: name_mapping.map_err(|cause| Error::corrupt(format!("{NAME_MAPPING_PROPERTY}: {cause}")))?,
+            // Before version 3, Iceberg Java writes -1 for none.
+            current_snapshot_id: self.current_snapshot_id.filter(|id| *id != -1),
+            snapshots: self.snapshots.unwrap_or_default(),
+        };
+        metadata.schema(current_schema_id)?;
+        match metadata.current_snapshot_id {
+            Some(id) if metadata.snapshot(id).is_none() => {
+                Err(Error::corrupt(format!("the current snapshot, {id}, is not among the table's snapshots")))
+            }
+            _ => Ok(metadata),
+        }
+    }
+}
+
+fn read_schema(json: &Json) -> Result<Schema> {
+    Schema::from_json(json).map_err(|error| if error.kind() == ErrorKind::Unsupported { error } else { invalid(error) })
+}
+
+fn invalid(cause: impl std::fmt::Display) -> Error {
+    Error::corrupt(format!("not valid Iceberg table metadata: {cause}"))
+}

@@ -1,0 +1,44 @@
+//! An open table.
+
+use std::sync::Arc;
+
+use crampon_host::{Host, Result, Storage};
+use crampon_model::Relocation;
+
+use crate::files::Files;
+use crate::locate;
+use crate::metadata::Metadata;
+use crate::plan::{Plan, PlanOptions};
+
+/// One version of a table's metadata. It never changes, and threads may share it.
+pub struct Table {
+    pub(crate) files: Files,
+    pub(crate) metadata: Metadata,
+    metadata_file: String,
+}
+
+impl Table {
+    /// Opens the table at `location`: a metadata file if that ends in `.json` or `.json.gz`, and else a table's folder.
+    ///
+    /// `relocations` apply to every path that the table records, but not to `location`.
+    pub fn open(storage: Arc<dyn Storage>, location: &str, relocations: Vec<Relocation>) -> Result<Self> {
+        let files = Files { host: Host::new(storage), relocations };
+        let metadata_file = locate::metadata_file(&files, location)?;
+        Ok(Self { metadata: files.parse(&metadata_file, Metadata::parse)?, files, metadata_file })
+    }
+
+    /// The path of the metadata file that was read.
+    pub fn metadata_file(&self) -> &str {
+        &self.metadata_file
+    }
+
+    /// The folder in which the table says that it was written, which is not where it is if it has been copied.
+    pub fn recorded_location(&self) -> &str {
+        &self.metadata.location
+    }
+
+    /// Plans a scan. This reads the manifest list and the delete manifests; the plan reads the rest as it is consumed.
+    pub fn plan(&self, options: &PlanOptions) -> Result<Plan> {
+        Plan::new(self, options)
+    }
+}
