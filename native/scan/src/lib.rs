@@ -1,1 +1,31 @@
 //! Reads one Iceberg split as Arrow batches, with its deletes applied.
+//!
+//! ```no_run
+//! use std::sync::Arc;
+//!
+//! use crampon_host::{Cancellation, LocalStorage};
+//! use crampon_scan::{Context, Scan, describe_file};
+//!
+//! let storage = Arc::new(LocalStorage);
+//! let (description, split) = describe_file(storage.clone(), "orders.parquet")?;
+//! let mut reader = Scan::new(description)?.open(&Context::default(), storage, &split, Cancellation::new())?;
+//! while let Some(batch) = reader.next_batch()? {
+//!     println!("{} rows", batch.num_rows());
+//! }
+//! # Ok::<(), crampon_host::Error>(())
+//! ```
+
+mod arrow_types;
+mod compact;
+mod context;
+mod deletes;
+mod evolution;
+mod format;
+mod lone_file;
+mod reader;
+mod scan;
+
+pub use context::{Context, ContextOptions};
+pub use lone_file::describe_file;
+pub use reader::SplitReader;
+pub use scan::Scan;

@@ -1,0 +1,170 @@
+//! Data files on disk, and splits over them with each kind of delete.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use arrow_array::{ArrayRef, Int32Array, Int64Array, RecordBatch};
+use crampon_host::{Cancellation, LocalStorage};
+use crampon_model::{DeleteFile, FileFormat, ScanDescription, Schema, SplitDescription};
+use crampon_scan::{Context, Scan};
+use crampon_testkit::{arrays, files};
+use rand::rngs::SmallRng;
+use rand::seq::index::sample;
+use rand::{Rng, SeedableRng};
+
+use crate::{OUTPUT, Result, lineitem};
+
+const EQUALITY_KEYS: usize = 1_000_000;
+const DELETE_ROW_GROUP: usize = 1 << 20;
+
+/// Data files of equal length, in a folder that is removed on drop.
+pub struct Table {
+    folder: String,
+    pub paths: Vec<String>,
+    rows_per_file: usize,
+}
+
+/// Splits, and for each row of the table whether it survives their deletes.
+pub struct Workload {
+    pub splits: Vec<SplitDescription>,
+    pub survives: Vec<bool>,
+}
+
+impl Table {
+    pub fn write(file_count: usize, rows_per_file: usize, rows_per_group: usize) -> Result<Self> {
+        let folder = format!("{OUTPUT}/scan-data-{}", std::process::id());
+        std::fs::create_dir_all(&folder)?;
+        let mut table = Self { folder, paths: Vec::new(), rows_per_file };
+        for file in 0..file_count {
+            let (start, end) = (file * rows_per_file, (file + 1) * rows_per_file);
+            let batches = (start..end).step_by(50_000).map(|first| lineitem::batch(first..end.min(first + 50_000)));
+            let path = table
+                .put(&format!("data-{file}.parquet"), files::parquet(batches, files::row_groups_of(rows_per_group)))?;
+            table.paths.push(path);
+        }
+        Ok(table)
+    }
+
+    fn put(&self, name: &str, content: Vec<u8>) -> Result<String> {
+        let path = format!("{}/{name}", self.folder);
+        std::fs::write(&path, content)?;
+        Ok(path)
+    }
+
+    pub fn rows(&self) -> usize {
+        self.paths.len() * self.rows_per_file
+    }
+
+    pub fn without_deletes(&self) -> Workload {
+        let splits = self.paths.iter().map(|path| SplitDescription::new(path, FileFormat::Parquet)).collect();
+        Workload { splits, survives: vec![true; self.rows()] }
+    }
+
+    pub fn with_position_deletes(&self, percent: u32) -> Result<Workload> {
+        self.with_rows_deleted(percent, |file, positions| {
+            let deletes: Vec<_> =
+                positions.iter().map(|position| (self.paths[file].as_str(), *position as i64)).collect();
+            let batches = deletes.chunks(50_000).map(files::position_deletes);
+            let content = files::parquet(batches, files::row_groups_of(DELETE_ROW_GROUP));
+            let path = self.put(&format!("positions-{percent}-{file}.parquet"), content)?;
+            Ok(DeleteFile::Position { path, format: FileFormat::Parquet, file_size: None })
+        })
+    }
+
+    pub fn with_deletion_vectors(&self, percent: u32) -> Result<Workload> {
+        self.with_rows_deleted(percent, |file, positions| {
+            let blob = files::deletion_vector(positions);
+            let length = blob.len() as u64;
+            let path = self.put(&format!("vector-{percent}-{file}.bin"), blob)?;
+            Ok(DeleteFile::DeletionVector { path, file_size: None, offset: 0, length })
+        })
+    }
+
+    /// Deletes rows at random, which leaves no long runs to skip or to copy.
+    fn with_rows_deleted(
+        &self,
+        percent: u32,
+        write: impl Fn(usize, Vec<u64>) -> Result<DeleteFile>,
+    ) -> Result<Workload> {
+        let mut random = SmallRng::seed_from_u64(percent.into());
+        let mut workload = self.without_deletes();
+        for (file, survives) in workload.survives.chunks_mut(self.rows_per_file).enumerate() {
+            survives.fill_with(|| !random.random_ratio(percent, 100));
+            let positions = (0..).zip(survives).filter(|(_, survives)| !**survives).map(|(position, _)| position);
+            workload.splits[file].deletes.push(write(file, positions.collect())?);
+        }
+        Ok(workload)
+    }
+
+    /// One file of a million distinct keys in random order, which applies to every data file. The key is the order
+    /// key, drawn from its whole range, or with `by_line` the order key and line number of some row.
+    pub fn with_equality_deletes(&self, by_line: bool) -> Result<Workload> {
+        let drawn = sample(&mut SmallRng::seed_from_u64(0), self.rows(), EQUALITY_KEYS);
+        let keys: Vec<_> =
+            drawn.iter().map(|number| if by_line { lineitem::key(number) } else { (number as i64, 0) }).collect();
+        let all_fields = lineitem::fields();
+        let mut fields = vec![all_fields[0].clone()];
+        let mut columns: Vec<ArrayRef> = vec![Arc::new(Int64Array::from_iter_values(keys.iter().map(|key| key.0)))];
+        if by_line {
+            fields.push(all_fields[3].clone());
+            columns.push(Arc::new(Int32Array::from_iter_values(keys.iter().map(|key| key.1))));
+        }
+        let batch = RecordBatch::try_new(arrays::schema(&fields), columns)?;
+        let content = files::parquet([batch], files::row_groups_of(DELETE_ROW_GROUP));
+        let delete = DeleteFile::Equality {
+            path: self.put(&format!("keys-{}.parquet", fields.len()), content)?,
+            format: FileFormat::Parquet,
+            file_size: None,
+            equality_ids: fields.iter().map(|field| field.id).collect(),
+        };
+        let mut workload = self.without_deletes();
+        workload.splits.iter_mut().for_each(|split| split.deletes.push(delete.clone()));
+        let keys: HashSet<_> = keys.into_iter().collect();
+        for (row, survives) in workload.survives.iter_mut().enumerate() {
+            let (order, line) = lineitem::key(row);
+            *survives = !keys.contains(&(order, if by_line { line } else { 0 }));
+        }
+        Ok(workload)
+    }
+}
+
+impl Drop for Table {
+    fn drop(&mut self) {
+        if let Err(cause) = std::fs::remove_dir_all(&self.folder) {
+            eprintln!("cannot remove {}: {cause}", self.folder);
+        }
+    }
+}
+
+impl Workload {
+    pub fn surviving_rows(&self) -> usize {
+        self.survives.iter().filter(|survives| **survives).count()
+    }
+}
+
+pub fn description() -> ScanDescription {
+    ScanDescription::new(Schema::new(lineitem::fields()))
+}
+
+/// Reads splits in a new context, so that no delete is cached beforehand. Returns the context and the rows read.
+pub fn scan(
+    description: ScanDescription,
+    splits: &[SplitDescription],
+    mut consume: impl FnMut(RecordBatch) -> Result<()>,
+) -> Result<(Context, usize)> {
+    let (context, scan, mut rows) = (Context::default(), Scan::new(description)?, 0);
+    for split in splits {
+        let mut reader = scan.open(&context, Arc::new(LocalStorage), split, Cancellation::new())?;
+        while let Some(batch) = reader.next_batch()? {
+            rows += batch.num_rows();
+            consume(batch)?;
+        }
+    }
+    Ok((context, rows))
+}
+
+/// Drops a batch in a way that the optimizer cannot see through.
+pub fn discard(batch: RecordBatch) -> Result<()> {
+    std::hint::black_box(batch);
+    Ok(())
+}

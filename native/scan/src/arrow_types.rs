@@ -1,0 +1,60 @@
+//! The one Arrow type that each Iceberg type is returned as.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use arrow_schema::{DataType, FieldRef, Fields, TimeUnit};
+use crampon_host::{Error, Result};
+use crampon_model::{Field, Type};
+
+/// The metadata key under which Arrow fields carry their field id.
+pub(crate) const FIELD_ID_KEY: &str = "PARQUET:field_id";
+
+/// Even a null takes this many bytes in a batch, so an unchecked width would be an unchecked allocation.
+pub(crate) const WIDEST_FIXED: u32 = 1 << 16;
+
+pub(crate) fn fields(fields: &[Field]) -> Result<Fields> {
+    fields.iter().map(field).collect()
+}
+
+pub(crate) fn field(field: &Field) -> Result<FieldRef> {
+    let data_type =
+        data_type(&field.field_type).map_err(|error| error.within(format_args!("column {}", field.name)))?;
+    let nullable = !field.required || data_type == DataType::Null;
+    let metadata = HashMap::from([(FIELD_ID_KEY.to_owned(), field.id.to_string())]);
+    Ok(Arc::new(arrow_schema::Field::new(&field.name, data_type, nullable).with_metadata(metadata)))
+}
+
+/// The struct of key and value that an Arrow map is a list of.
+pub(crate) fn map_entries(key_and_value: Fields) -> FieldRef {
+    Arc::new(arrow_schema::Field::new_struct("entries", key_and_value, false))
+}
+
+pub(crate) fn data_type(iceberg: &Type) -> Result<DataType> {
+    let utc = || Some("UTC".into());
+    Ok(match iceberg {
+        Type::Unknown => DataType::Null,
+        Type::Boolean => DataType::Boolean,
+        Type::Int => DataType::Int32,
+        Type::Long => DataType::Int64,
+        Type::Float => DataType::Float32,
+        Type::Double => DataType::Float64,
+        Type::Decimal { precision, scale } if scale <= precision => DataType::Decimal128(*precision, *scale as i8),
+        Type::Date => DataType::Date32,
+        Type::Time => DataType::Time64(TimeUnit::Microsecond),
+        Type::Timestamp => DataType::Timestamp(TimeUnit::Microsecond, None),
+        Type::TimestampTz => DataType::Timestamp(TimeUnit::Microsecond, utc()),
+        Type::TimestampNs => DataType::Timestamp(TimeUnit::Nanosecond, None),
+        Type::TimestampTzNs => DataType::Timestamp(TimeUnit::Nanosecond, utc()),
+        Type::String => DataType::Utf8,
+        Type::Uuid => DataType::FixedSizeBinary(16),
+        Type::Fixed(length @ 1..=WIDEST_FIXED) => DataType::FixedSizeBinary(*length as i32),
+        Type::Binary | Type::Geometry(_) | Type::Geography(_) => DataType::Binary,
+        Type::Struct(members) => DataType::Struct(fields(members)?),
+        Type::List(element) => DataType::List(field(element)?),
+        Type::Map(entry) => DataType::Map(map_entries(fields(entry.as_slice())?), false),
+        Type::Variant | Type::Fixed(_) | Type::Decimal { .. } => {
+            return Err(Error::unsupported(format!("the type {iceberg} cannot be read")));
+        }
+    })
+}

@@ -1,0 +1,58 @@
+//! What the scans of one host share.
+
+use std::sync::Arc;
+
+use crampon_host::{MemoryBudget, Metrics};
+
+use crate::deletes::DeleteCache;
+
+/// The limits of a [`Context`].
+#[derive(Clone, Copy, Debug)]
+pub struct ContextOptions {
+    /// The most bytes that open splits and cached deletes may hold together. The default is no limit.
+    pub memory_limit: Option<u64>,
+    /// The most bytes of parsed deletes to keep while no split uses them; 256 MiB by default. No more than half of
+    /// the memory limit is used, so that the cache cannot starve the readers.
+    pub delete_cache_bytes: u64,
+}
+
+impl Default for ContextOptions {
+    fn default() -> Self {
+        Self { memory_limit: None, delete_cache_bytes: 256 << 20 }
+    }
+}
+
+/// A memory budget, metrics and a cache of parsed deletes. Clones share all three.
+///
+/// Deletes are cached by path, so within one context a path must always name the same content.
+#[derive(Clone)]
+pub struct Context {
+    budget: MemoryBudget,
+    metrics: Metrics,
+    pub(crate) delete_cache: Arc<DeleteCache>,
+}
+
+impl Context {
+    /// Creates a context with an empty cache.
+    pub fn new(options: ContextOptions) -> Self {
+        let limit = options.memory_limit.unwrap_or(u64::MAX);
+        let delete_cache = Arc::new(DeleteCache::new(options.delete_cache_bytes.min(limit / 2)));
+        Self { budget: MemoryBudget::new(limit), metrics: Metrics::default(), delete_cache }
+    }
+
+    /// The memory held by open splits and cached deletes. Batches belong to the caller and are not counted.
+    pub fn budget(&self) -> &MemoryBudget {
+        &self.budget
+    }
+
+    /// The work of all scans in this context.
+    pub fn metrics(&self) -> &Metrics {
+        &self.metrics
+    }
+}
+
+impl Default for Context {
+    fn default() -> Self {
+        Self::new(ContextOptions::default())
+    }
+}

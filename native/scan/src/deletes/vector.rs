@@ -1,0 +1,57 @@
+//! Deletion vectors: Puffin's `deletion-vector-v1` blobs.
+//!
+//! A blob is found by the manifest's offset and length alone, since some writers leave out the Puffin wrapper.
+
+use crampon_host::{Error, Host, Reservation, Result};
+use roaring::RoaringBitmap;
+
+use super::cache::Cached;
+use super::positions::{self, Positions};
+
+const MAGIC: [u8; 4] = [0xd1, 0xd3, 0x39, 0x64];
+
+pub(super) struct DeletionVector {
+    pub positions: Positions,
+    memory: Reservation,
+}
+
+impl Cached for DeletionVector {
+    fn bytes(&self) -> u64 {
+        self.memory.bytes()
+    }
+}
+
+pub(super) fn load(host: &Host, path: &str, size: Option<u64>, offset: u64, length: u64) -> Result<DeletionVector> {
+    let blob = host.open(path, size)?.read(offset..offset.saturating_add(length))?;
+    let mut memory = host.budget.reserve(length).map_err(|error| error.within(path))?;
+    let positions = parse(&blob)
+        .map_err(|fault| Error::corrupt(format!("{path}: the deletion vector at offset {offset} {fault}")))?;
+    memory.resize(positions::bytes(&positions)).map_err(|error| error.within(path))?;
+    Ok(DeletionVector { positions, memory })
+}
+
+/// The layout is a big-endian length, the magic, a portable 64-bit Roaring bitmap and a big-endian CRC-32. Length and
+/// checksum cover the magic and the bitmap.
+fn parse(blob: &[u8]) -> Result<Positions, &'static str> {
+    let (length, rest) = blob.split_first_chunk().ok_or("is too short")?;
+    let (body, checksum) = rest.split_last_chunk().ok_or("is too short")?;
+    let bitmap = body.strip_prefix(&MAGIC).ok_or("does not start with the magic bytes")?;
+    if u32::from_be_bytes(*length) as usize != body.len() {
+        return Err("does not have the length that the manifest gives");
+    }
+    if u32::from_be_bytes(*checksum) != crc32fast::hash(body) {
+        return Err("fails its checksum");
+    }
+    parse_bitmap(bitmap).ok_or("holds a malformed bitmap")
+}
+
+fn parse_bitmap(bytes: &[u8]) -> Option<Positions> {
+    let (count, mut rest) = bytes.split_first_chunk()?;
+    let mut positions = Positions::new();
+    for _ in 0..u64::from_le_bytes(*count) {
+        let high;
+        (high, rest) = rest.split_first_chunk()?;
+        *positions.entry(u32::from_le_bytes(*high)).or_default() |= RoaringBitmap::deserialize_from(&mut rest).ok()?;
+    }
+    rest.is_empty().then_some(positions)
+}

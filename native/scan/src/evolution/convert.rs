@@ -1,0 +1,86 @@
+//! Which stored types can be read as which Iceberg types, and the conversions.
+
+use std::sync::Arc;
+
+use arrow_array::cast::AsArray;
+use arrow_array::types::{Decimal128Type, Int64Type};
+use arrow_array::{ArrayRef, new_null_array};
+use arrow_cast::{CastOptions, cast_with_options};
+use arrow_schema::{ArrowError, DataType, TimeUnit};
+use crampon_model::Type;
+
+/// Iceberg's promotions, and the other spellings of a type that imported files use.
+pub(super) fn can_read(stored: &DataType, wanted: &Type) -> bool {
+    use DataType as Stored;
+    match (stored, wanted) {
+        (Stored::Null, _)
+        | (_, Type::Unknown)
+        | (Stored::Boolean, Type::Boolean)
+        | (Stored::Int8 | Stored::Int16 | Stored::Int32 | Stored::UInt8 | Stored::UInt16, Type::Int | Type::Long)
+        | (Stored::Int64 | Stored::UInt32, Type::Long)
+        | (Stored::UInt64, Type::Decimal { precision: 20.., scale: 0 })
+        | (Stored::Float16 | Stored::Float32, Type::Float | Type::Double)
+        | (Stored::Float64, Type::Double)
+        | (Stored::Date32, Type::Date | Type::Timestamp | Type::TimestampNs)
+        | (Stored::Time32(_) | Stored::Time64(_), Type::Time)
+        | (Stored::Timestamp(..), Type::Timestamp | Type::TimestampTz | Type::TimestampNs | Type::TimestampTzNs)
+        | (Stored::Utf8 | Stored::Binary, Type::String | Type::Binary | Type::Geometry(_) | Type::Geography(_))
+        | (Stored::FixedSizeBinary(_), Type::Binary)
+        | (Stored::FixedSizeBinary(16), Type::Uuid) => true,
+        (Stored::FixedSizeBinary(width), Type::Fixed(length)) => i64::from(*width) == i64::from(*length),
+        (
+            Stored::Decimal128(digits, fraction) | Stored::Decimal256(digits, fraction),
+            Type::Decimal { precision, scale },
+        ) => digits <= precision && i16::from(*fraction) == i16::from(*scale),
+        _ => false,
+    }
+}
+
+/// Converts an array that passed [`can_read`]. A value that does not fit is an error, never a null.
+pub(super) fn convert(array: &ArrayRef, target: &DataType) -> Result<ArrayRef, ArrowError> {
+    match (array.data_type(), target) {
+        (stored, _) if stored == target => Ok(array.clone()),
+        (DataType::Null, _) | (_, DataType::Null) => Ok(new_null_array(target, array.len())),
+        (DataType::Decimal128(..), DataType::Decimal128(..)) => {
+            Ok(Arc::new(array.as_primitive::<Decimal128Type>().clone().with_data_type(target.clone())))
+        }
+        (stored, _) => match (tick_nanoseconds(stored), tick_nanoseconds(target)) {
+            (Some(from), Some(to)) => rescale(array, from, to, target),
+            _ => cast(array, target),
+        },
+    }
+}
+
+fn cast(array: &ArrayRef, target: &DataType) -> Result<ArrayRef, ArrowError> {
+    cast_with_options(array, target, &CastOptions { safe: false, ..CastOptions::default() })
+}
+
+fn tick_nanoseconds(data_type: &DataType) -> Option<i64> {
+    match data_type {
+        DataType::Date32 => Some(86_400_000_000_000),
+        DataType::Time32(unit) | DataType::Time64(unit) | DataType::Timestamp(unit, _) => Some(match unit {
+            TimeUnit::Second => 1_000_000_000,
+            TimeUnit::Millisecond => 1_000_000,
+            TimeUnit::Microsecond => 1_000,
+            TimeUnit::Nanosecond => 1,
+        }),
+        _ => None,
+    }
+}
+
+/// Arrow's own cast would shift by zones and round towards 1970; Iceberg keeps the number and rounds down.
+fn rescale(array: &ArrayRef, from: i64, to: i64, target: &DataType) -> Result<ArrayRef, ArrowError> {
+    let integers = if array.data_type().primitive_width() == Some(4) { &cast(array, &DataType::Int32)? } else { array };
+    let ticks = cast(integers, &DataType::Int64)?;
+    let ticks = ticks.as_primitive::<Int64Type>();
+    let scaled = match from.cmp(&to) {
+        std::cmp::Ordering::Equal => ticks.clone(),
+        std::cmp::Ordering::Less => ticks.unary(|tick| tick.div_euclid(to / from)),
+        std::cmp::Ordering::Greater => ticks.try_unary(|tick| {
+            let too_large =
+                || ArrowError::CastError(format!("{tick} of {} is out of range for {target}", array.data_type()));
+            tick.checked_mul(from / to).ok_or_else(too_large)
+        })?,
+    };
+    Ok(arrow_array::make_array(arrow_data::ArrayData::from(scaled).into_builder().data_type(target.clone()).build()?))
+}

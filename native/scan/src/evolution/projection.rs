@@ -1,0 +1,88 @@
+//! Rebuilds decoded columns in the wanted shape. Buffers are shared, not copied, unless a type changes.
+
+use std::sync::Arc;
+
+use arrow_array::cast::AsArray;
+use arrow_array::{Array, ArrayRef, ListArray, MapArray, StructArray};
+use arrow_schema::{DataType, FieldRef, Fields};
+use crampon_host::{Error, Result};
+
+use super::constant::Constant;
+use super::{convert, invalid_data};
+use crate::arrow_types;
+
+/// How to make a list of fields from the decoded fields at the same level.
+#[derive(Default)]
+pub(crate) struct Projection {
+    pub(super) members: Vec<Member>,
+}
+
+pub(super) struct Member {
+    pub name: String,
+    pub source: Source,
+}
+
+pub(super) enum Source {
+    Constant(Constant),
+    Stored { index: usize, shape: Shape },
+}
+
+pub(super) enum Shape {
+    Leaf(DataType),
+    Struct(Fields, Projection),
+    List(FieldRef, Box<Shape>),
+    Map(Fields, Box<[Shape; 2]>),
+}
+
+impl Projection {
+    /// Whether the decoded column at `column` is needed.
+    pub fn uses(&self, column: usize) -> bool {
+        self.members.iter().any(|member| matches!(member.source, Source::Stored { index, .. } if index == column))
+    }
+
+    pub fn apply(&mut self, decoded: &[ArrayRef], rows: usize) -> Result<Vec<ArrayRef>> {
+        let column = |Member { name, source }: &mut Member| {
+            match source {
+                Source::Constant(constant) => constant.repeat(rows),
+                Source::Stored { index, shape } => {
+                    decoded.get(*index).ok_or_else(misshapen).and_then(|array| shape.apply(array))
+                }
+            }
+            .map_err(|error| error.within(format_args!("column {name}")))
+        };
+        self.members.iter_mut().map(column).collect()
+    }
+}
+
+impl Shape {
+    fn apply(&mut self, array: &ArrayRef) -> Result<ArrayRef> {
+        let nulls = || array.nulls().cloned();
+        Ok(match self {
+            Self::Leaf(target) => convert::convert(array, target).map_err(invalid_data)?,
+            Self::Struct(fields, projection) => {
+                let members = projection.apply(array.as_struct_opt().ok_or_else(misshapen)?.columns(), array.len())?;
+                let rebuilt = StructArray::try_new_with_length(fields.clone(), members, nulls(), array.len());
+                Arc::new(rebuilt.map_err(invalid_data)?)
+            }
+            Self::List(field, element) => {
+                let list = array.as_list_opt::<i32>().ok_or_else(misshapen)?;
+                let rebuilt =
+                    ListArray::try_new(field.clone(), list.offsets().clone(), element.apply(list.values())?, nulls());
+                Arc::new(rebuilt.map_err(invalid_data)?)
+            }
+            Self::Map(fields, entry) => {
+                let map = array.as_map_opt().ok_or_else(misshapen)?;
+                let columns = vec![entry[0].apply(map.keys())?, entry[1].apply(map.values())?];
+                let entries = StructArray::try_new(fields.clone(), columns, None).map_err(invalid_data)?;
+                let field = arrow_types::map_entries(fields.clone());
+                Arc::new(
+                    MapArray::try_new(field, map.offsets().clone(), entries, nulls(), false).map_err(invalid_data)?,
+                )
+            }
+        })
+    }
+}
+
+fn misshapen() -> Error {
+    Error::internal("a decoded batch does not have the shape of its file's schema")
+}

@@ -1,0 +1,186 @@
+//! Matches wanted fields to a file's fields, and collects the leaves to read.
+
+use std::collections::HashMap;
+
+use crampon_host::{Error, Result};
+use crampon_model::{Field, NameMapping, Type, Value};
+
+use super::constant::Constant;
+use super::convert;
+use super::projection::{Member, Projection, Shape, Source};
+use crate::arrow_types;
+use crate::format::{FileField, FileKind, Leaves};
+
+/// Identity partition values by the id of their source column, still in JSON since the type is the reader's choice.
+pub(crate) type PartitionValues<'a> = HashMap<i32, &'a serde_json::Value>;
+
+/// What a field means that the file does not have.
+#[derive(Clone, Copy)]
+pub(crate) enum Absent<'a> {
+    /// In a data file: its partition value, its default or null.
+    Filled(&'a PartitionValues<'a>),
+    /// In a delete file: an error, since made-up values would delete the wrong rows.
+    Refused,
+}
+
+pub(crate) struct Resolver<'a> {
+    file: &'a [FileField],
+    mapping: Option<&'a NameMapping>,
+    absent: Absent<'a>,
+    leaves: Leaves,
+}
+
+impl<'a> Resolver<'a> {
+    /// Plans one projection for each list of fields, all fed by one set of leaves.
+    pub fn resolve<const N: usize>(
+        file: &'a [FileField],
+        mapping: Option<&'a NameMapping>,
+        absent: Absent<'a>,
+        wanted: [&[Field]; N],
+    ) -> Result<([Projection; N], Leaves)> {
+        let mut resolver = Self { file, mapping, absent, leaves: Leaves::new() };
+        let mut projections = std::array::from_fn(|_| Projection::default());
+        for (projection, fields) in projections.iter_mut().zip(wanted) {
+            *projection = resolver.top_level(fields)?;
+        }
+        for projection in &mut projections {
+            bind(projection, file, &resolver.leaves);
+        }
+        Ok((projections, resolver.leaves))
+    }
+
+    fn top_level(&mut self, wanted: &[Field]) -> Result<Projection> {
+        if self.mapping.is_none() && !wanted.is_empty() && self.file.iter().all(|field| field.id.is_none()) {
+            // Engines disagree on what such a file holds, and a row of nulls would hide the mistake.
+            return Err(Error::unsupported("the file has no field ids, and the scan has no name mapping"));
+        }
+        self.members(wanted, self.file, self.mapping)
+    }
+
+    fn members(&mut self, wanted: &[Field], stored: &[FileField], mapping: Option<&NameMapping>) -> Result<Projection> {
+        let mut by_id: HashMap<i32, Vec<usize>> = HashMap::new();
+        for (index, field) in stored.iter().enumerate() {
+            if let Some(id) = field.id.or_else(|| mapping?.find(&field.name)?.field_id) {
+                by_id.entry(id).or_default().push(index);
+            }
+        }
+        let mut source = |field: &Field| {
+            // As in Iceberg Java, a partition value stands in for its column even if the file has that too.
+            if let Some(value) = self.partition_value(field)? {
+                return Constant::new(value.as_ref(), field).map(Source::Constant);
+            }
+            match by_id.get(&field.id).map(Vec::as_slice) {
+                _ if field.field_type == Type::Unknown => Constant::new(None, field).map(Source::Constant),
+                None => Constant::new(self.absent_value(field)?.as_ref(), field).map(Source::Constant),
+                Some(&[index]) => {
+                    let shape = self.shape(field, &stored[index], inside(mapping, &stored[index].name))?;
+                    Ok(Source::Stored { index, shape })
+                }
+                Some(_) => Err(Error::corrupt(format!("several columns of the file have field id {}", field.id))),
+            }
+        };
+        let members = wanted.iter().map(|field| {
+            let source = source(field).map_err(|error| error.within(format_args!("column {}", field.name)))?;
+            Ok(Member { name: field.name.clone(), source })
+        });
+        Ok(Projection { members: members.collect::<Result<_>>()? })
+    }
+
+    fn partition_value(&self, field: &Field) -> Result<Option<Option<Value>>> {
+        let Absent::Filled(partition) = self.absent else { return Ok(None) };
+        partition.get(&field.id).map(|json| Value::from_json(json, &field.field_type)).transpose()
+    }
+
+    fn absent_value(&self, field: &Field) -> Result<Option<Value>> {
+        let value = self.partition_struct(field)?.or_else(|| field.initial_default.clone());
+        if matches!(self.absent, Absent::Refused) || (value.is_none() && field.required) {
+            return Err(Error::corrupt(format!("the file lacks this required column (field id {})", field.id)));
+        }
+        Ok(value)
+    }
+
+    /// A struct that the file lacks is still present if partition values lie inside it.
+    fn partition_struct(&self, field: &Field) -> Result<Option<Value>> {
+        let Type::Struct(members) = &field.field_type else { return Ok(self.partition_value(field)?.flatten()) };
+        let mut known = Vec::new();
+        for member in members {
+            known.extend(self.partition_struct(member)?.map(|value| (member.id, Some(value))));
+        }
+        Ok((!known.is_empty()).then_some(Value::Struct(known)))
+    }
+
+    fn shape(&mut self, wanted: &Field, stored: &FileField, mapping: Option<&NameMapping>) -> Result<Shape> {
+        Ok(match (&wanted.field_type, &stored.kind, stored.children.as_slice()) {
+            (Type::Struct(members), FileKind::Struct, children) => {
+                let projection = self.members(members, children, mapping)?;
+                self.reach(stored);
+                Shape::Struct(arrow_types::fields(members)?, projection)
+            }
+            (Type::List(element), FileKind::List, [child]) => {
+                let shape = self.shape(element, child, inside(mapping, "element"))?;
+                Shape::List(arrow_types::field(element)?, Box::new(shape))
+            }
+            (Type::Map(entry), FileKind::Map, [key, value]) => {
+                let key = self.shape(&entry[0], key, inside(mapping, "key"))?;
+                let value = self.shape(&entry[1], value, inside(mapping, "value"))?;
+                Shape::Map(arrow_types::fields(entry.as_slice())?, Box::new([key, value]))
+            }
+            (wanted, FileKind::Leaf(data_type), _) if convert::can_read(data_type, wanted) => {
+                let target = arrow_types::data_type(wanted)?;
+                self.leaves.insert(stored.leaves.start, target.clone());
+                Shape::Leaf(target)
+            }
+            (wanted, kind, _) => {
+                let stored = if let FileKind::Leaf(leaf) = kind { leaf.to_string() } else { format!("{kind:?}") };
+                return Err(Error::unsupported(format!("the file stores {stored}, which cannot be read as {wanted}")));
+            }
+        })
+    }
+
+    /// Makes sure that some leaf under `stored` is read, since only that tells a null struct from a present one.
+    fn reach(&mut self, stored: &FileField) {
+        match &stored.kind {
+            _ if is_read(stored, &self.leaves) => {}
+            FileKind::Leaf(data_type) => drop(self.leaves.insert(stored.leaves.start, data_type.clone())),
+            FileKind::Map => stored.children.iter().for_each(|child| self.reach(child)),
+            FileKind::Struct | FileKind::List => {
+                stored
+                    .children
+                    .iter()
+                    .min_by_key(|child| child.stored_bytes)
+                    .into_iter()
+                    .for_each(|child| self.reach(child));
+            }
+        }
+    }
+}
+
+fn inside<'a>(mapping: Option<&'a NameMapping>, name: &str) -> Option<&'a NameMapping> {
+    mapping?.find(name)?.fields.as_ref()
+}
+
+fn is_read(field: &FileField, leaves: &Leaves) -> bool {
+    leaves.range(field.leaves.clone()).next().is_some()
+}
+
+/// Turns indexes among the file's fields into indexes among the decoded ones, now that those are known.
+fn bind(projection: &mut Projection, stored: &[FileField], leaves: &Leaves) {
+    let decoded: Vec<_> = (0..stored.len()).filter(|index| is_read(&stored[*index], leaves)).collect();
+    for member in &mut projection.members {
+        if let Source::Stored { index, shape } = &mut member.source {
+            bind_shape(shape, &stored[*index], leaves);
+            *index = decoded.partition_point(|earlier| earlier < index);
+        }
+    }
+}
+
+fn bind_shape(shape: &mut Shape, stored: &FileField, leaves: &Leaves) {
+    match shape {
+        Shape::Leaf(_) => {}
+        Shape::Struct(_, projection) => bind(projection, &stored.children, leaves),
+        Shape::List(_, element) => bind_shape(element, &stored.children[0], leaves),
+        Shape::Map(_, entry) => {
+            entry.iter_mut().zip(&stored.children).for_each(|(shape, child)| bind_shape(shape, child, leaves));
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! Reading a file that belongs to no table.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use arrow_schema::{DataType, TimeUnit};
+use crampon_host::{Error, Host, Result, Storage};
+use crampon_model::{Field, FileFormat, NameMapping, ScanDescription, Schema, SplitDescription, Type};
+
+use crate::format::{self, FileField, FileKind};
+
+/// Describes a scan of a whole Parquet file, with a schema taken from the file.
+///
+/// Fields keep the ids that they have; the others get new ids and a name mapping. All but map keys are optional.
+pub fn describe_file(storage: Arc<dyn Storage>, path: &str) -> Result<(ScanDescription, SplitDescription)> {
+    let file = format::open(&Host::new(storage), path, FileFormat::Parquet, None)?;
+    let mut ids = Ids { taken: HashSet::new(), last_assigned: 0 };
+    let fields =
+        ids.take_stored(file.fields()).and_then(|()| ids.fields(file.fields())).map_err(|error| error.within(path))?;
+    let name_mapping = (ids.last_assigned > 0).then(|| NameMapping::of(&fields));
+    let scan = ScanDescription { name_mapping, ..ScanDescription::new(Schema::new(fields)) };
+    Ok((scan, SplitDescription::new(path, FileFormat::Parquet)))
+}
+
+struct Ids {
+    taken: HashSet<i32>,
+    last_assigned: i32,
+}
+
+impl Ids {
+    fn take_stored(&mut self, stored: &[FileField]) -> Result<()> {
+        stored.iter().try_for_each(|field| match field.id {
+            Some(id) if !self.taken.insert(id) => {
+                Err(Error::unsupported(format!("several columns have field id {id}")))
+            }
+            _ => self.take_stored(&field.children),
+        })
+    }
+
+    fn assign(&mut self) -> i32 {
+        self.last_assigned += 1;
+        while self.taken.contains(&self.last_assigned) {
+            self.last_assigned += 1;
+        }
+        self.last_assigned
+    }
+
+    fn fields(&mut self, stored: &[FileField]) -> Result<Vec<Field>> {
+        stored.iter().map(|field| self.field(field, &field.name)).collect()
+    }
+
+    fn field(&mut self, stored: &FileField, name: &str) -> Result<Field> {
+        let id = stored.id.unwrap_or_else(|| self.assign());
+        let field_type = match (&stored.kind, stored.children.as_slice()) {
+            (FileKind::Leaf(data_type), _) => iceberg_type(data_type)
+                .ok_or_else(|| Error::unsupported(format!("column {name}: Iceberg has no type for {data_type}")))?,
+            (FileKind::List, [element]) => Type::List(Box::new(self.field(element, "element")?)),
+            (FileKind::Map, [key, value]) => {
+                Type::Map(Box::new([Field { required: true, ..self.field(key, "key")? }, self.field(value, "value")?]))
+            }
+            (_, members) => Type::Struct(self.fields(members)?),
+        };
+        Ok(Field::optional(id, name, field_type))
+    }
+}
+
+fn iceberg_type(stored: &DataType) -> Option<Type> {
+    Some(match stored {
+        DataType::Null => Type::Unknown,
+        DataType::Boolean => Type::Boolean,
+        DataType::Int8 | DataType::Int16 | DataType::Int32 | DataType::UInt8 | DataType::UInt16 => Type::Int,
+        DataType::Int64 | DataType::UInt32 => Type::Long,
+        DataType::UInt64 => Type::Decimal { precision: 20, scale: 0 },
+        DataType::Float16 | DataType::Float32 => Type::Float,
+        DataType::Float64 => Type::Double,
+        DataType::Decimal128(precision @ ..=38, scale) | DataType::Decimal256(precision @ ..=38, scale) => {
+            Type::Decimal { precision: *precision, scale: (*scale).try_into().ok()? }
+        }
+        DataType::Date32 => Type::Date,
+        DataType::Time32(_) | DataType::Time64(_) => Type::Time,
+        DataType::Timestamp(TimeUnit::Nanosecond, None) => Type::TimestampNs,
+        DataType::Timestamp(TimeUnit::Nanosecond, Some(_)) => Type::TimestampTzNs,
+        DataType::Timestamp(_, None) => Type::Timestamp,
+        DataType::Timestamp(_, Some(_)) => Type::TimestampTz,
+        DataType::Utf8 => Type::String,
+        DataType::Binary => Type::Binary,
+        DataType::FixedSizeBinary(width) => Type::Fixed((*width).try_into().ok()?),
+        _ => return None,
+    })
+}

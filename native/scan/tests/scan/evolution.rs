@@ -1,0 +1,152 @@
+//! Files that were written under another schema, or by another system.
+
+use std::sync::Arc;
+
+use arrow_array::{ArrayRef, BinaryArray, Int8Array, RecordBatch, TimestampMillisecondArray, TimestampNanosecondArray};
+use crampon_host::ErrorKind;
+use crampon_model::{Field, FileFormat, NameMapping, ScanDescription, SplitDescription, Type, Value};
+use crampon_scan::describe_file;
+use parquet::data_type::{Int96, Int96Type};
+use parquet::file::writer::SerializedFileWriter;
+use parquet::schema::parser::parse_message_type;
+use serde_json::json;
+
+use crate::support::{Fixture, assert_fails, field, numbers, scan_of, structure};
+
+fn list(id: i32, name: &str, element: Field) -> Field {
+    Field::optional(id, name, Type::List(Box::new(element)))
+}
+
+fn by_name(fields: &[Field]) -> ScanDescription {
+    ScanDescription { name_mapping: Some(NameMapping::of(fields)), ..scan_of(fields) }
+}
+
+#[test]
+fn fields_match_by_id_inside_structs_lists_and_maps() {
+    let nest = |members: &[Field]| {
+        let entry = [Field::required(3, "key", Type::String), structure(4, "value", members)];
+        [list(1, "list", Field::optional(2, "element", Type::Map(Box::new(entry))))]
+    };
+    let written = nest(&[field(5, "a", "int"), field(6, "c", "int"), field(7, "again", "int")]);
+    // `b` is new, `a` and `c` have swapped names, and `again` was dropped and added again.
+    let current = nest(&[field(6, "a", "long"), field(8, "b", "int"), field(5, "c", "int"), field(9, "again", "int")]);
+    let rows = |value| json!([[[{"keys": ["x", "y"], "values": [value, null]}, null]], [[]], [null]]);
+    let fixture = Fixture::new(10);
+    let split = fixture.data("data", &written, rows(json!({"5": 1, "6": 2, "7": 3})));
+    fixture.assert_reads(&scan_of(&current), &split, rows(json!({"6": 2, "8": null, "5": 1, "9": null})));
+}
+
+#[test]
+fn selecting_only_a_new_field_keeps_null_structs_apart_from_present_ones() {
+    let fixture = Fixture::new(10);
+    let entry = [Field::required(3, "key", Type::Int), field(4, "value", "int")];
+    let written = [structure(1, "outer", &[Field::optional(2, "map", Type::Map(Box::new(entry)))])];
+    let split = fixture.data("data", &written, json!([[null], [{"2": null}]]));
+    let scan = scan_of(&[structure(1, "outer", &[field(5, "added", "string")])]);
+    fixture.assert_reads(&scan, &split, json!([[null], [{"5": null}]]));
+}
+
+#[test]
+fn added_columns_have_their_initial_default_and_stored_nulls_stay_null() {
+    let default =
+        |field: Field, json| Field { initial_default: Value::from_json(&json, &field.field_type).unwrap(), ..field };
+    let entry = [Field::required(8, "key", Type::String), field(9, "value", "int")];
+    let fields = [
+        default(field(1, "stored", "long"), json!(9)),
+        default(structure(2, "struct", &[default(field(3, "a", "int"), json!(1)), field(4, "b", "int")]), json!({})),
+        default(list(5, "list", field(6, "element", "int")), json!([1, null])),
+        default(Field::optional(7, "map", Type::Map(Box::new(entry))), json!({"keys": ["k"], "values": [2]})),
+        field(10, "unknown", "unknown"),
+    ];
+    let fixture = Fixture::new(10);
+    let split = fixture.data("data", &fields[..1], json!([[null], [5]]));
+    let row = |stored| json!([stored, {"3": 1, "4": null}, [1, null], {"keys": ["k"], "values": [2]}, null]);
+    fixture.assert_reads(&scan_of(&fields), &split, json!([row(None), row(Some(5))]));
+}
+
+#[test]
+fn identity_partition_values_fill_their_columns_and_other_transforms_do_not() {
+    let fields =
+        [field(1, "number", "long"), field(2, "day", "date"), structure(3, "place", &[field(4, "city", "string")])];
+    let partition_field = |source, transform| json!({"source-id": source, "name": transform, "transform": transform});
+    let spec = [partition_field(1, "bucket[4]"), partition_field(2, "identity"), partition_field(4, "identity")];
+    let mut scan = scan_of(&fields);
+    scan.partition_specs = serde_json::from_value(json!([{"spec-id": 3, "fields": spec}])).unwrap();
+    let fixture = Fixture::new(10);
+    let mut split = fixture.data("data", &fields[..1], numbers([7]));
+    split.partition = [(1000, json!(2)), (1001, json!("2024-02-29")), (1002, json!("Oslo"))].into();
+    assert_fails(fixture.open(&scan, &split), ErrorKind::InvalidArgument, &["data", "spec-id"]);
+    split.spec_id = Some(3);
+    fixture.assert_reads(&scan, &split, json!([[7, "2024-02-29", {"4": "Oslo"}]]));
+    split.partition.insert(1001, json!(5));
+    assert_fails(fixture.open(&scan, &split), ErrorKind::InvalidArgument, &["column day", "5 is not"]);
+}
+
+#[test]
+fn a_file_without_ids_is_read_through_the_name_mapping_and_refused_without_one() {
+    let fixture = Fixture::new(10);
+    let written = [field(-1, "old", "int"), list(-2, "list", structure(-3, "item", &[field(-4, "a", "int")]))];
+    let split = fixture.data("data", &written, json!([[1, [{"-4": 2}]]]));
+    let mut scan = scan_of(&[
+        field(1, "new", "int"),
+        list(2, "list", structure(3, "element", &[field(4, "b", "int")])),
+        field(5, "old", "int"),
+    ]);
+    assert_fails(fixture.open(&scan, &split), ErrorKind::Unsupported, &["data", "name mapping"]);
+    let element = json!({"field-id": 3, "names": ["element"], "fields": [{"field-id": 4, "names": ["b", "a"]}]});
+    let mapping =
+        json!([{"field-id": 1, "names": ["new", "old"]}, {"field-id": 2, "names": ["list"], "fields": [element]}]);
+    scan.name_mapping = serde_json::from_value(mapping).unwrap();
+    fixture.assert_reads(&scan, &split, json!([[1, [{"4": 2}], null]]));
+
+    let (described, split) = describe_file(Arc::new(fixture.storage.clone()), "data").unwrap();
+    fixture.assert_reads(&described, &split, json!([[1, [{"4": 2}]]]));
+}
+
+#[test]
+fn imported_types_are_converted_or_refused_but_never_guessed() {
+    let fixture = Fixture::new(10);
+    let put = |array: ArrayRef| fixture.put("data", RecordBatch::try_from_iter([("value", array)]).unwrap());
+    let scan = |type_name| by_name(&[field(1, "value", type_name)]);
+    let split = put(Arc::new(Int8Array::from(vec![-3])));
+    fixture.assert_reads(&scan("long"), &split, numbers([-3]));
+    assert_fails(fixture.open(&scan("string"), &split), ErrorKind::Unsupported, &["data", "column value", "string"]);
+
+    put(Arc::new(TimestampNanosecondArray::from(vec![-1])));
+    fixture.assert_reads(&scan("timestamptz"), &split, json!([["1969-12-31T23:59:59.999999+00:00"]]));
+    put(Arc::new(TimestampMillisecondArray::from(vec![Some(1), None])));
+    fixture.assert_reads(&scan("timestamp"), &split, json!([["1970-01-01T00:00:00.001"], [null]]));
+    put(Arc::new(TimestampMillisecondArray::from(vec![i64::MAX])));
+    assert_fails(fixture.rows(&scan("timestamp"), &split), ErrorKind::Corrupt, &["data", "out of range"]);
+
+    put(Arc::new(BinaryArray::from_vec(vec![b"ok"])));
+    fixture.assert_reads(&scan("string"), &split, json!([["ok"]]));
+    put(Arc::new(BinaryArray::from_vec(vec![b"\xff"])));
+    assert_fails(fixture.rows(&scan("string"), &split), ErrorKind::Corrupt, &["data", "column value"]);
+}
+
+#[test]
+fn int96_timestamps_reach_beyond_the_nanosecond_range() {
+    let schema = parse_message_type("message table { required int96 moment = 1; }").unwrap();
+    let mut writer = SerializedFileWriter::new(Vec::new(), Arc::new(schema), Default::default()).unwrap();
+    let mut group = writer.next_row_group().unwrap();
+    let mut column = group.next_column().unwrap().unwrap();
+    let julian_days = [1_721_426, 5_373_484].map(|day| Int96::from(vec![1000, 0, day]));
+    column.typed::<Int96Type>().write_batch(&julian_days, None, None).unwrap();
+    column.close().unwrap();
+    group.close().unwrap();
+    let fixture = Fixture::new(10);
+    fixture.storage.put("data", writer.into_inner().unwrap());
+    let expected = json!([["0001-01-01T00:00:00.000001+00:00"], ["9999-12-31T00:00:00.000001+00:00"]]);
+    let split = SplitDescription::new("data", FileFormat::Parquet);
+    fixture.assert_reads(&scan_of(&[field(1, "moment", "timestamptz")]), &split, expected);
+}
+
+#[test]
+fn a_required_column_must_be_there_and_hold_no_null() {
+    let fixture = Fixture::new(10);
+    let split = fixture.data("data", &[field(1, "id", "int")], json!([[null]]));
+    let required = |id| scan_of(&[Field::required(id, "wanted", Type::Int)]);
+    assert_fails(fixture.open(&required(2), &split), ErrorKind::Corrupt, &["data", "column wanted", "lacks"]);
+    assert_fails(fixture.rows(&required(1), &split), ErrorKind::Corrupt, &["data", "wanted", "null"]);
+}

@@ -1,0 +1,106 @@
+//! Position delete files, deletion vectors and byte ranges.
+
+use crampon_host::{ErrorKind, Metric};
+use crampon_model::{DeleteFile, Relocation, ScanDescription, Schema, SplitDescription};
+use crampon_testkit::files;
+
+use crate::support::{Fixture, assert_fails, field, numbers, scan_of, with_deletes};
+
+/// Ten rows to a row group, each holding its own position.
+fn numbered(path: &str, rows: i64) -> (Fixture, ScanDescription, SplitDescription) {
+    let (fixture, fields) = (Fixture::new(10), [field(1, "number", "long")]);
+    let split = fixture.data(path, &fields, numbers(0..rows));
+    (fixture, scan_of(&fields), split)
+}
+
+#[test]
+fn splits_of_any_size_give_each_row_once_and_count_positions_from_the_start_of_the_file() {
+    let (fixture, scan, split) = numbered("data", 30);
+    let split = with_deletes(&split, &[fixture.positions("deletes", &[("data", 1), ("data", 10), ("data", 29)])]);
+    let expected = fixture.rows(&scan, &split).unwrap();
+    fixture.assert_reads(&scan, &split, numbers((0..30).filter(|number| ![1, 10, 29].contains(number))));
+    for length in [1, 7, 100] {
+        let starts = (0..fixture.storage.content("data").len() as u64).step_by(length as usize);
+        let parts = starts.map(|start| SplitDescription { start, length: Some(length), ..split.clone() });
+        assert_eq!(parts.flat_map(|part| fixture.rows(&scan, &part).unwrap()).collect::<Vec<_>>(), expected);
+    }
+    assert_eq!(fixture.context.metrics().get(Metric::DeletesLoaded), 1);
+}
+
+#[test]
+fn a_wrong_size_in_the_manifest_loses_no_rows() {
+    let (fixture, scan, split) = numbered("data", 30);
+    for size in [0, 20, 1 << 30] {
+        let whole = SplitDescription { file_size: Some(size), length: Some(size), ..split.clone() };
+        fixture.assert_reads(&scan, &whole, numbers(0..30));
+    }
+}
+
+#[test]
+fn positions_may_be_unsorted_repeated_beyond_the_end_or_for_other_files() {
+    let (fixture, scan, split) = numbered("data", 4);
+    let deletes = [("data", 3), ("gone", 1), ("data", 0), ("data", 3), ("data", 1 << 32 | 2), ("Data", 2)];
+    fixture.assert_reads(&scan, &with_deletes(&split, &[fixture.positions("deletes", &deletes)]), numbers([1, 2]));
+}
+
+#[test]
+fn paths_inside_delete_files_are_relocated_too() {
+    let (fixture, mut scan, mut split) = numbered("/new/a%20b", 3);
+    fixture.positions("/new/deletes", &[("hdfs://old/a%20b", 0), ("s3://old/a b", 1)]);
+    scan.relocations =
+        ["s3://old", "hdfs://old"].map(|from| Relocation { from: from.into(), to: "/new".into() }).into();
+    split.path = "s3://old/a%20b".into();
+    split.deletes =
+        vec![DeleteFile::Position { path: "s3://old/deletes".into(), format: split.format, file_size: None }];
+    fixture.assert_reads(&scan, &split, numbers([1, 2]));
+    // The cache must not answer with paths that another scan relocated.
+    scan.relocations.pop();
+    fixture.assert_reads(&scan, &split, numbers(0..3));
+}
+
+#[test]
+fn a_scan_of_no_columns_counts_the_surviving_rows() {
+    let (fixture, mut scan, split) = numbered("data", 30);
+    scan.projection = Some(Schema::default());
+    assert_eq!(fixture.count(&scan, &with_deletes(&split, &[fixture.vector("vector", 5..25)])), 10);
+    assert_eq!(fixture.storage.reads("data").len(), 1, "only the footer is needed");
+    assert_eq!(fixture.context.metrics().get(Metric::RowsDeleted), 20);
+}
+
+#[test]
+fn two_vectors_in_one_file_each_apply_alone() {
+    let (fixture, scan, split) = numbered("data", 4);
+    let (first, second) = (files::deletion_vector([0, 1]), files::deletion_vector([3, 1 << 32]));
+    fixture.storage.put("puffin", [b"PFA1", &first[..], &second].concat());
+    for (offset, blob, expected) in [(4, &first, numbers([2, 3])), (4 + first.len(), &second, numbers(0..3))] {
+        let (offset, length) = (offset as u64, blob.len() as u64);
+        let vector = DeleteFile::DeletionVector { path: "puffin".into(), file_size: None, offset, length };
+        fixture.assert_reads(&scan, &with_deletes(&split, &[vector]), expected);
+    }
+}
+
+#[test]
+fn any_changed_or_missing_byte_of_a_vector_is_an_error() {
+    let (fixture, scan, split) = numbered("data", 4);
+    let split = with_deletes(&split, &[fixture.vector("vector", [1, 2])]);
+    let blob = fixture.storage.content("vector");
+    for index in 0..blob.len() {
+        let mut changed = blob.clone();
+        changed[index] ^= 1;
+        for damaged in [changed, blob[..index].to_vec()] {
+            fixture.storage.put("vector", damaged);
+            assert_fails(fixture.open(&scan, &split), ErrorKind::Corrupt, &["vector: "]);
+        }
+    }
+    fixture.storage.put("vector", blob);
+    fixture.assert_reads(&scan, &split, numbers([0, 3]));
+}
+
+#[test]
+fn a_negative_position_or_a_data_file_as_a_delete_file_is_an_error() {
+    let (fixture, scan, split) = numbered("data", 4);
+    let negative = fixture.positions("deletes", &[("data", -1)]);
+    assert_fails(fixture.open(&scan, &with_deletes(&split, &[negative])), ErrorKind::Corrupt, &["deletes", "negative"]);
+    let wrong = DeleteFile::Position { path: "data".into(), format: split.format, file_size: None };
+    assert_fails(fixture.open(&scan, &with_deletes(&split, &[wrong])), ErrorKind::Corrupt, &["not a position delete"]);
+}
