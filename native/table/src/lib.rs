@@ -8,7 +8,7 @@
 //!
 //! let table = Table::open(Arc::new(LocalStorage), "warehouse/orders", Vec::new())?;
 //! let plan = table.plan(&PlanOptions::default())?;
-//! println!("{}", plan.scan().to_json()?);
+//! println!("{}", plan.description().to_json()?);
 //! for split in plan {
 //!     println!("{}", split?.to_json()?);
 //! }

@@ -48,13 +48,15 @@ impl ManifestFile {
     }
 }
 
-pub(crate) fn read(files: &Files, snapshot: &Snapshot) -> Result<Vec<ManifestFile>> {
+pub(crate) fn read(files: &Files, metadata_file: &str, snapshot: &Snapshot) -> Result<Vec<ManifestFile>> {
     match (&snapshot.manifest_list, &snapshot.manifests) {
         (Some(path), _) => files.parse_recorded(path, |file| parse(file, snapshot)),
         (None, Some(paths)) => {
             Ok(paths.iter().map(|path| ManifestFile { path: path.clone(), ..ManifestFile::default() }).collect())
         }
-        (None, None) => Err(Error::corrupt(format!("snapshot {} has no manifest list", snapshot.snapshot_id))),
+        (None, None) => {
+            Err(Error::corrupt(format!("{metadata_file}: snapshot {} has no manifest list", snapshot.snapshot_id.0)))
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crampon_host::{Error, ErrorKind, Result};
 use crampon_model::{Field, NameMapping, PartitionSpec, Schema};
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use serde_json::{Value as Json, json};
 
 use crate::avro::read_at_most;
@@ -27,12 +27,23 @@ pub(crate) struct Metadata {
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) struct Snapshot {
-    pub snapshot_id: i64,
+    pub snapshot_id: SnapshotId,
     pub schema_id: Option<i32>,
     pub manifest_list: Option<String>,
     /// Version 1 may list the manifests here instead.
     pub manifests: Option<Vec<String>>,
     summary: Option<Summary>,
+}
+
+/// Some writers draw ids from all 64 bits. Those past `i64::MAX` wrap around to negative ids.
+pub(crate) struct SnapshotId(pub i64);
+
+impl<'de> Deserialize<'de> for SnapshotId {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let number = serde_json::Number::deserialize(deserializer)?;
+        let id = number.as_i64().or(number.as_u64().map(u64::cast_signed));
+        id.map(Self).ok_or_else(|| serde::de::Error::custom(format_args!("{number} is not a snapshot id")))
+    }
 }
 
 #[derive(Deserialize)]
@@ -58,7 +69,7 @@ struct Written {
     partition_spec: Option<Json>,
     partition_specs: Option<Vec<PartitionSpec>>,
     properties: Option<HashMap<String, Json>>,
-    current_snapshot_id: Option<i64>,
+    current_snapshot_id: Option<SnapshotId>,
     snapshots: Option<Vec<Snapshot>>,
 }
 
@@ -86,7 +97,7 @@ impl Metadata {
     }
 
     pub fn snapshot(&self, id: i64) -> Option<&Snapshot> {
-        self.snapshots.iter().find(|snapshot| snapshot.snapshot_id == id)
+        self.snapshots.iter().find(|snapshot| snapshot.snapshot_id.0 == id)
     }
 
     /// The last definition of a field that may since have been dropped, and the schema that holds it.
@@ -128,7 +139,7 @@ impl Written {
             specs,
             name_mapping: name_mapping.map_err(|cause| Error::corrupt(format!("{NAME_MAPPING_PROPERTY}: {cause}")))?,
             // Before version 3, Iceberg Java writes -1 for none.
-            current_snapshot_id: self.current_snapshot_id.filter(|id| *id != -1),
+            current_snapshot_id: self.current_snapshot_id.map(|id| id.0).filter(|id| *id != -1),
             snapshots: self.snapshots.unwrap_or_default(),
         };
         metadata.schema(current_schema_id)?;

@@ -15,7 +15,7 @@ use crate::metadata::Metadata;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Partition {
     pub spec_id: i32,
-    /// One for each field of the spec.
+    /// One for each field of the spec, or none if the manifest gives no tuple or the spec has only void fields.
     values: Vec<Scalar>,
 }
 
@@ -51,10 +51,11 @@ impl TypedSpec {
         self.fields.iter().all(|(field, _)| field.transform == Transform::Void)
     }
 
-    /// Puts a manifest's tuple in the order of this spec. A null tuple is a tuple of nulls.
+    /// Puts a manifest's tuple in the order of this spec.
     pub fn partition(&self, written: Option<WrittenPartition>) -> Result<Partition> {
-        let Some(WrittenPartition(mut written)) = written else {
-            return Ok(Partition { spec_id: self.spec_id, values: vec![Scalar::Null; self.fields.len()] });
+        // A null tuple is not a tuple of nulls, which the reader would put in the place of the file's own values.
+        let Some(WrittenPartition(mut written)) = written.filter(|_| !self.is_unpartitioned()) else {
+            return Ok(Partition { spec_id: self.spec_id, values: Vec::new() });
         };
         let place_of = |written: &[(Option<i32>, Scalar)], id| written.iter().position(|(known, _)| *known == Some(id));
         // Some writers leave the ids out, and version 1 did not require them to agree with the spec.

@@ -52,7 +52,8 @@ impl Plan {
         let in_metadata = |error: Error| error.within(table.metadata_file());
         let (snapshot, schema) = choose_snapshot(metadata, options.snapshot_id).map_err(in_metadata)?;
         let projection = (!options.select.is_empty()).then(|| schema.select_paths(&options.select)).transpose()?;
-        let manifests = snapshot.map_or(Ok(Vec::new()), |snapshot| manifest_list::read(files, snapshot))?;
+        let manifests =
+            snapshot.map_or(Ok(Vec::new()), |snapshot| manifest_list::read(files, table.metadata_file(), snapshot))?;
         let (delete_manifests, manifests): (Vec<_>, _) = manifests.into_iter().partition(ManifestFile::holds_deletes);
         let partitioning = Partitioning::new(metadata, schema);
         let deletes = DeleteIndex::read(files, &delete_manifests, &partitioning)?;
@@ -69,7 +70,7 @@ impl Plan {
     }
 
     /// What all the splits have in common.
-    pub fn scan(&self) -> &ScanDescription {
+    pub fn description(&self) -> &ScanDescription {
         &self.scan
     }
 

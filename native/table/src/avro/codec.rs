@@ -1,6 +1,6 @@
 //! Decompresses Avro blocks, to a bounded size.
 
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 
 use crampon_host::{Error, Result};
 
@@ -27,18 +27,18 @@ impl Codec {
         }
     }
 
-    pub fn decompress<'a>(self, data: &'a [u8], buffer: &'a mut Vec<u8>) -> Result<&'a [u8]> {
+    /// Replaces the content of `buffer`.
+    pub fn decompress(self, data: &[u8], buffer: &mut Vec<u8>) -> Result<()> {
         buffer.clear();
         let outcome = match self {
-            Self::Null => return Ok(data),
+            Self::Null => buffer.write_all(data),
             Self::Deflate => read_at_most(flate2::bufread::DeflateDecoder::new(data), MAX_BLOCK_BYTES, buffer),
             Self::Snappy => snappy(data, buffer),
             Self::Zstandard => {
                 zstd::Decoder::with_buffer(data).and_then(|decoder| read_at_most(decoder, MAX_BLOCK_BYTES, buffer))
             }
         };
-        outcome.map_err(|cause| Error::corrupt(format!("cannot decompress an Avro block: {cause}")))?;
-        Ok(buffer)
+        outcome.map_err(|cause| Error::corrupt(format!("cannot decompress an Avro block: {cause}")))
     }
 }
 

@@ -21,6 +21,9 @@ use self::codec::Codec;
 pub(crate) use self::codec::read_at_most;
 pub(crate) use self::scalar::Scalar;
 
+/// A record has one snapshot id, and each repair decodes the record again.
+const MAX_REPAIRS: usize = 1;
+
 static HEADER: LazyLock<Schema> =
     LazyLock::new(|| framing(r#"{"name": "metadata", "type": {"type": "map", "values": "bytes"}}"#));
 static BLOCK: LazyLock<Schema> =
@@ -74,7 +77,7 @@ impl<'a> Container<'a> {
         self.header.metadata.get(key).and_then(|value| str::from_utf8(value).ok())
     }
 
-    /// Calls `visit` once for each record, which it must read.
+    /// Calls `visit` for each record, which it must read before it does anything else.
     pub fn for_each(&self, mut visit: impl FnMut(Record<'_, '_, '_>) -> Result<()>) -> Result<()> {
         let mut blocks = self.blocks;
         let mut buffer = Vec::new();
@@ -83,17 +86,47 @@ impl<'a> Container<'a> {
             if block.marker != self.header.marker {
                 return Err(Error::corrupt("an Avro block does not end with the file's marker"));
             }
-            let mut state =
-                DeserializerState::from_slice(self.codec.decompress(block.data, &mut buffer)?, &self.schema);
+            self.codec.decompress(block.data, &mut buffer)?;
+            let mut start = 0;
             // A record takes at least one byte, so a wild count ends in an error and not in a long loop.
             for _ in 0..block.count {
-                visit(Record(&mut state))?;
+                start += self.visit_first(&mut buffer[start..], &mut visit)?;
             }
-            if remaining(&mut state) != 0 {
+            if start != buffer.len() {
                 return Err(Error::corrupt("an Avro block holds more records than it declares"));
             }
         }
         Ok(())
+    }
+
+    /// Visits the record at the front of `records`, and gives its length.
+    fn visit_first(
+        &self,
+        records: &mut [u8],
+        mut visit: impl FnMut(Record<'_, '_, '_>) -> Result<()>,
+    ) -> Result<usize> {
+        let mut repairs = 0;
+        loop {
+            let mut state = DeserializerState::from_slice(records, &self.schema);
+            let outcome = visit(Record(&mut state));
+            let end = records.len() - remaining(&mut state);
+            if outcome.is_ok() || repairs == MAX_REPAIRS || !narrow_long(&mut records[end..]) {
+                return outcome.map(|()| end);
+            }
+            repairs += 1;
+        }
+    }
+}
+
+/// Some writers encode an unsigned snapshot id in 65 bits, at which the decoder stops. Avro's Java decoder drops the
+/// excess bits, and so does this. Returns whether `bytes` began with such a number.
+fn narrow_long(bytes: &mut [u8]) -> bool {
+    match bytes.get_mut(..10) {
+        Some([first @ .., last @ 2..0x80]) if first.iter().all(|byte| *byte >= 0x80) => {
+            *last &= 1;
+            true
+        }
+        _ => false,
     }
 }
 

@@ -15,7 +15,7 @@ pub(super) fn avro_file(schema: &Json, codec: &str, properties: &[(&str, String)
     let mut file = b"Obj\x01".to_vec();
     let standard = [("avro.schema", schema.to_string()), ("avro.codec", codec.to_owned())];
     let header: BTreeMap<_, _> = standard.into_iter().chain(properties.iter().cloned()).collect();
-    long(header.len() as i64, &mut file);
+    long(header.len() as i128, &mut file);
     for (key, value) in header {
         bytes(key.as_bytes(), &mut file);
         bytes(value.as_bytes(), &mut file);
@@ -25,7 +25,7 @@ pub(super) fn avro_file(schema: &Json, codec: &str, properties: &[(&str, String)
     for block in records.chunks(RECORDS_PER_BLOCK) {
         let mut data = Vec::new();
         block.iter().for_each(|record| encode(schema, record, &mut data));
-        long(block.len() as i64, &mut file);
+        long(block.len() as i128, &mut file);
         bytes(&compress(codec, data), &mut file);
         file.extend(MARKER);
     }
@@ -56,7 +56,7 @@ fn compress(codec: &str, data: Vec<u8>) -> Vec<u8> {
 fn encode(schema: &Json, value: &Json, output: &mut Vec<u8>) {
     if let Json::Array(variants) = schema {
         let index = variants.iter().position(|variant| (variant == "null") == value.is_null()).unwrap();
-        long(index as i64, output);
+        long(index as i128, output);
         return encode(&variants[index], value, output);
     }
     let float = || value.as_f64().unwrap_or_else(|| value.as_str().unwrap().parse().unwrap());
@@ -64,7 +64,7 @@ fn encode(schema: &Json, value: &Json, output: &mut Vec<u8>) {
     match schema.get("type").unwrap_or(schema).as_str().unwrap() {
         "null" => {}
         "boolean" => output.push(value.as_bool().unwrap().into()),
-        "int" | "long" => long(value.as_i64().unwrap(), output),
+        "int" | "long" => long(value.as_number().unwrap().as_i128().unwrap(), output),
         "float" => output.extend((float() as f32).to_le_bytes()),
         "double" => output.extend(float().to_le_bytes()),
         "string" | "bytes" => bytes(&raw(), output),
@@ -86,8 +86,9 @@ fn encode(schema: &Json, value: &Json, output: &mut Vec<u8>) {
     }
 }
 
-fn long(value: i64, output: &mut Vec<u8>) {
-    let mut rest = ((value << 1) ^ (value >> 63)) as u64;
+/// Takes more than a long, as some real writers do.
+fn long(value: i128, output: &mut Vec<u8>) {
+    let mut rest = (value << 1) ^ (value >> 127);
     while rest >= 0x80 {
         output.push(rest as u8 | 0x80);
         rest >>= 7;
@@ -96,6 +97,6 @@ fn long(value: i64, output: &mut Vec<u8>) {
 }
 
 fn bytes(value: &[u8], output: &mut Vec<u8>) {
-    long(value.len() as i64, output);
+    long(value.len() as i128, output);
     output.extend(value);
 }
