@@ -1,6 +1,7 @@
 //! The `crampon` command.
 
 mod failure;
+mod scan;
 
 use std::process::ExitCode;
 
@@ -17,10 +18,15 @@ struct Arguments {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Print the rows of an Iceberg table, with its deletes applied, or of a Parquet file
+    Scan(scan::ScanArguments),
+}
 
 fn run(command: Command) -> Outcome {
-    match command {}
+    match command {
+        Command::Scan(arguments) => scan::run(&arguments),
+    }
 }
 
 fn main() -> ExitCode {

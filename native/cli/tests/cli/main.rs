@@ -1,0 +1,3 @@
+//! Runs the `crampon` command as a user does.
+
+mod scan;

@@ -1,0 +1,79 @@
+//! Tables that real engines wrote, read when `CRAMPON_CORPUS` names the folder that holds them.
+
+use std::fs;
+use std::path::Path;
+
+use serde::Deserialize;
+use serde_json::Value as Json;
+use sha2::{Digest, Sha256};
+
+use super::run;
+
+const UNREAD_FORMATS: [&str; 2] = ["orc", "avro"];
+
+#[derive(Deserialize)]
+struct Case {
+    name: String,
+    dir: String,
+    metadata_file: String,
+    snapshot_id: Option<i64>,
+    relocate: Vec<String>,
+    features: Vec<String>,
+    /// A file of rows. A large table has only a digest of them.
+    expected: Option<String>,
+    sha256: String,
+}
+
+#[test]
+fn tables_give_their_expected_rows() {
+    let Some(corpus) = std::env::var_os("CRAMPON_CORPUS") else { return };
+    let tables = Path::new(&corpus).join("tables");
+    let cases: Vec<Case> = serde_json::from_slice(&fs::read(tables.join("index.json")).unwrap()).unwrap();
+    assert!(!cases.is_empty());
+    let faults: Vec<_> =
+        cases.iter().filter_map(|case| Some(format!("{}: {}", case.name, fault(&tables, case)?))).collect();
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+fn fault(tables: &Path, case: &Case) -> Option<String> {
+    let folder = tables.join(&case.dir).display().to_string();
+    let mut arguments = vec![format!("{folder}/{}", case.metadata_file), "--format=jsonl".into()];
+    arguments.extend(case.relocate.iter().map(|prefix| format!("--relocate={prefix}={folder}")));
+    arguments.extend(case.snapshot_id.map(|id| format!("--snapshot={id}")));
+    let output = run(&arguments.iter().map(String::as_str).collect::<Vec<_>>());
+    let message = String::from_utf8(output.stderr).unwrap();
+    if let Some(format) = UNREAD_FORMATS.into_iter().find(|format| case.features.iter().any(|known| known == format)) {
+        let refused = output.status.code() == Some(1) && message.to_lowercase().contains(&format!("{format} files"));
+        return (!refused).then(|| format!("not refused for its {format} files: {message}"));
+    }
+    if !output.status.success() {
+        return Some(message);
+    }
+    let rows = canonical_rows(&String::from_utf8(output.stdout).unwrap());
+    let right = match &case.expected {
+        Some(file) => rows == canonical_rows(&fs::read_to_string(tables.join(file)).unwrap()),
+        None => format!("{:x}", Sha256::digest(rows.join("\n"))) == case.sha256,
+    };
+    (!right).then(|| format!("wrong rows: {} of them, the first being {:?}", rows.len(), rows.first()))
+}
+
+fn canonical_rows(lines: &str) -> Vec<String> {
+    let mut rows: Vec<_> = lines.lines().map(|line| canonical(&serde_json::from_str(line).unwrap())).collect();
+    rows.sort_unstable();
+    rows
+}
+
+/// The spelling that the digests were taken of: sorted keys, a space after each separator, and 1.0 as 1.
+fn canonical(json: &Json) -> String {
+    match json {
+        Json::Array(items) => format!("[{}]", items.iter().map(canonical).collect::<Vec<_>>().join(", ")),
+        Json::Object(members) => {
+            let mut members: Vec<_> = members.iter().collect();
+            members.sort_by_key(|(name, _)| *name);
+            let members = members.into_iter().map(|(name, value)| format!("{name:?}: {}", canonical(value)));
+            format!("{{{}}}", members.collect::<Vec<_>>().join(", "))
+        }
+        Json::Number(number) if number.is_f64() => number.as_f64().unwrap().to_string(),
+        other => other.to_string(),
+    }
+}
