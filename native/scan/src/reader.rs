@@ -100,7 +100,7 @@ impl Pipeline {
         if let Some(survivors) = survivors {
             let compactor = Compactor::new(survivors);
             let compact =
-                |(index, column)| if self.output.uses(index) { compactor.compact(column) } else { Ok(column) };
+                |(index, column)| if self.output.uses(index) { compactor.compact(&column) } else { Ok(column) };
             columns = columns.into_iter().enumerate().map(compact).collect::<Result<_>>()?;
         }
         let options = RecordBatchOptions::new().with_row_count(Some(rows));

@@ -9,7 +9,8 @@ use crampon_host::{Error, Host, Result};
 use crampon_model::{DeleteFile, Field, FileFormat, NameMapping, ScanDescription, SplitDescription, Type};
 
 use super::BATCH_SIZE;
-use super::key_set::{KeyColumn, KeySet};
+use super::key_set::KeySet;
+use super::keys::{KeyColumn, Keys};
 use crate::evolution::{Absent, Resolver};
 use crate::format::{self, Request};
 
@@ -113,7 +114,7 @@ pub(super) fn load(
         host.cancellation.check()?;
         let arrays = projection.apply(&batch.columns, batch.row_count()).map_err(named)?;
         let columns = arrays.iter().map(key_column).collect::<Result<Vec<_>>>()?;
-        set.insert(&columns, decoder.row_count()).map_err(named)?;
+        set.insert(&Keys::new(&columns), decoder.row_count()).map_err(named)?;
     }
     Ok(set)
 }
@@ -150,7 +151,8 @@ impl KeyGroup {
     /// Sets the bit of each row whose key is deleted.
     pub fn mark(&self, keys: &[ArrayRef], deleted: &mut [u64]) -> Result<()> {
         let columns = self.columns.iter().map(|index| key_column(&keys[*index])).collect::<Result<Vec<_>>>()?;
-        KeySet::mark(&self.sets, &columns, deleted);
+        let keys = Keys::new(&columns);
+        self.sets.iter().for_each(|set| set.mark(&keys, deleted));
         Ok(())
     }
 }

@@ -1,225 +1,167 @@
 //! Hash sets of equality keys.
-//!
-//! A key of one column that fits 64 bits is stored as that number. Any other key is stored as a byte string.
 
-use std::hash::BuildHasher;
-use std::sync::Arc;
+use std::hash::{BuildHasher, Hash};
 
-use arrow_array::cast::AsArray;
-use arrow_array::types::{Decimal128Type, Float32Type, Float64Type};
-use arrow_array::{Array, ArrayRef, BinaryArray};
-use arrow_buffer::{Buffer, NullBuffer, ScalarBuffer};
-use arrow_schema::DataType;
-use crampon_host::{Error, ErrorKind, MemoryBudget, Reservation, Result};
-use hashbrown::{DefaultHashBuilder, HashTable};
+use crampon_host::{MemoryBudget, Reservation, Result};
+use hashbrown::DefaultHashBuilder;
 
 use super::cache::Cached;
+use super::keys::Keys;
+use super::table::{GROUP, Table, too_many_keys};
 
 /// A file's row count is believed up to this when sizing a table; beyond it the table grows as keys arrive.
 const LARGEST_FIRST_SIZE: u64 = 1 << 21;
 
-/// One column of keys, in a form in which equal values are equal bits.
-pub(super) struct KeyColumn {
-    values: Values,
-    nulls: Option<NullBuffer>,
-    rows: usize,
-}
-
-enum Values {
-    Words(ScalarBuffer<i64>),
-    Fixed(Buffer, usize),
-    Variable(BinaryArray),
-}
-
-impl KeyColumn {
-    pub fn new(array: &ArrayRef, nulls: Option<NullBuffer>) -> Result<Self> {
-        let rows = array.len();
-        let fixed = |width: usize| {
-            let data = array.to_data();
-            data.buffers()[0].slice_with_length(data.offset() * width, rows * width)
-        };
-        // As in Java, all NaNs are one key, and the two zeros are two.
-        let float_word = |value: f64| if value.is_nan() { f64::NAN } else { value }.to_bits() as i64;
-        let values = match (array.data_type(), array.data_type().primitive_width()) {
-            (DataType::Null, _) => Values::Words(vec![0; rows].into()),
-            (DataType::Boolean, _) => Values::Words(array.as_boolean().values().iter().map(i64::from).collect()),
-            (DataType::Float32, _) => {
-                words(array.as_primitive::<Float32Type>().values(), |value| float_word(value.into()))
-            }
-            (DataType::Float64, _) => words(array.as_primitive::<Float64Type>().values(), float_word),
-            (DataType::Decimal128(..=18, _), _) => {
-                words(array.as_primitive::<Decimal128Type>().values(), |value| value as i64)
-            }
-            (DataType::Utf8, _) => Values::Variable(array.as_string::<i32>().clone().into()),
-            (DataType::Binary, _) => Values::Variable(array.as_binary().clone()),
-            (DataType::FixedSizeBinary(width), _) => Values::Fixed(fixed(*width as usize), *width as usize),
-            (_, Some(4)) => words(&ScalarBuffer::<i32>::from(fixed(4)), i64::from),
-            (_, Some(8)) => Values::Words(fixed(8).into()),
-            (_, Some(width)) => Values::Fixed(fixed(width), width),
-            (other, None) => return Err(Error::internal(format!("{other} cannot be an equality key"))),
-        };
-        Ok(Self { values, nulls: nulls.filter(|nulls| nulls.null_count() > 0), rows })
-    }
-
-    fn is_null(&self, row: usize) -> bool {
-        self.nulls.as_ref().is_some_and(|nulls| nulls.is_null(row))
-    }
-}
-
-fn words<T: Copy>(values: &[T], word: impl Fn(T) -> i64) -> Values {
-    Values::Words(values.iter().map(|value| word(*value)).collect::<Vec<_>>().into())
-}
-
-/// The keys of a batch as byte strings, which are equal only if the keys are.
-struct Encoded {
-    bytes: Vec<u8>,
-    offsets: Vec<usize>,
-}
-
-impl Encoded {
-    fn new(columns: &[KeyColumn]) -> Self {
-        let rows = columns.first().map_or(0, |column| column.rows);
-        let (mut bytes, mut offsets) = (Vec::with_capacity(rows * 16), Vec::with_capacity(rows + 1));
-        offsets.push(0);
-        for row in 0..rows {
-            for column in columns {
-                let is_null = column.is_null(row);
-                bytes.push(u8::from(is_null));
-                match &column.values {
-                    _ if is_null => {}
-                    Values::Words(words) => bytes.extend_from_slice(&words[row].to_le_bytes()),
-                    Values::Fixed(buffer, width) => bytes.extend_from_slice(&buffer[row * width..][..*width]),
-                    Values::Variable(array) => {
-                        bytes.extend_from_slice(&array.value_length(row).to_le_bytes());
-                        bytes.extend_from_slice(array.value(row));
-                    }
-                }
-            }
-            offsets.push(bytes.len());
-        }
-        Self { bytes, offsets }
-    }
-
-    fn keys(&self) -> impl Iterator<Item = &[u8]> {
-        self.offsets.windows(2).map(|ends| &self.bytes[ends[0]..ends[1]])
-    }
-}
-
-/// The start and end of a key in [`KeySet::text`].
-type Span = [u32; 2];
-
-fn spanned(text: &[u8], span: Span) -> &[u8] {
-    &text[span[0] as usize..span[1] as usize]
-}
-
-/// Keys of one shape. The hasher is seeded at random, so that no file can be built to collide.
+/// Keys of one list of types, in the three forms of [`Keys`].
 pub(super) struct KeySet {
-    hasher: DefaultHashBuilder,
-    words: HashTable<i64>,
-    has_null_word: bool,
-    spans: HashTable<Span>,
-    text: Vec<u8>,
-    memory: Reservation,
+    singles: NumberSet<1>,
+    pairs: NumberSet<2>,
+    texts: TextSet,
 }
 
 impl Cached for KeySet {
     fn bytes(&self) -> u64 {
-        self.memory.bytes()
+        self.singles.table.bytes() + self.pairs.table.bytes() + self.texts.table.bytes() + self.texts.memory.bytes()
     }
 }
 
 impl KeySet {
     pub fn new(budget: &MemoryBudget) -> Result<Self> {
-        let (words, spans, memory) = (HashTable::new(), HashTable::new(), budget.reserve(0)?);
-        Ok(Self { hasher: DefaultHashBuilder::default(), words, has_null_word: false, spans, text: Vec::new(), memory })
+        let seed = Seed::default();
+        Ok(Self {
+            singles: NumberSet { seed: seed.clone(), table: Table::new(budget)? },
+            pairs: NumberSet { seed: seed.clone(), table: Table::new(budget)? },
+            texts: TextSet { seed, table: Table::new(budget)?, text: Vec::new(), memory: budget.reserve(0)? },
+        })
     }
 
     pub fn len(&self) -> usize {
-        self.words.len() + self.spans.len()
+        self.singles.table.len() + self.pairs.table.len() + self.texts.table.len()
     }
 
     /// Adds a batch of keys, of about `expected` in all.
-    pub fn insert(&mut self, columns: &[KeyColumn], expected: u64) -> Result<()> {
-        let first_size = if self.len() == 0 { expected.min(LARGEST_FIRST_SIZE) as usize } else { 0 };
-        if let [column @ KeyColumn { values: Values::Words(words), .. }] = columns {
-            self.make_room(words.len().max(first_size), 0, 0)?;
-            self.has_null_word |= column.nulls.is_some();
-            (0..words.len()).filter(|row| !column.is_null(*row)).for_each(|row| self.insert_word(words[row]));
-        } else {
-            let encoded = Encoded::new(columns);
-            self.make_room(0, encoded.offsets.len().max(first_size), encoded.bytes.len())?;
-            encoded.keys().for_each(|key| self.insert_text(key));
-        }
-        Ok(())
+    pub fn insert(&mut self, keys: &Keys, expected: u64) -> Result<()> {
+        let room = if self.len() == 0 { expected.min(LARGEST_FIRST_SIZE) as usize } else { 0 };
+        let is_numeric = !keys.singles.is_empty() || !keys.pairs.is_empty();
+        self.singles.insert(&keys.singles, room)?;
+        self.pairs.insert(&keys.pairs, room)?;
+        let texts: Vec<_> = keys.texts.iter().map(|(_, span)| &keys.text[span.clone()]).collect();
+        self.texts.insert(&texts, if is_numeric { 0 } else { room })
     }
 
-    /// Adds the keys of a set of the same shape.
+    /// Adds the keys of a set of the same types.
     pub fn absorb(&mut self, other: &Self) -> Result<()> {
-        self.make_room(other.words.len(), other.spans.len(), other.text.len())?;
-        self.has_null_word |= other.has_null_word;
-        other.words.iter().for_each(|word| self.insert_word(*word));
-        other.spans.iter().for_each(|span| self.insert_text(spanned(&other.text, *span)));
+        self.singles.insert(&other.singles.table.entries().copied().collect::<Vec<_>>(), 0)?;
+        self.pairs.insert(&other.pairs.table.entries().copied().collect::<Vec<_>>(), 0)?;
+        self.texts.insert(&other.texts.table.entries().map(|entry| other.texts.key(entry)).collect::<Vec<_>>(), 0)
+    }
+
+    /// Sets the bit of each row whose key is in the set.
+    pub fn mark(&self, keys: &Keys, deleted: &mut [u64]) {
+        self.singles.mark(&keys.singles, deleted);
+        self.pairs.mark(&keys.pairs, deleted);
+        self.texts.mark(keys, deleted);
+    }
+}
+
+/// Chosen at random, so that no file can be built to collide.
+#[derive(Clone, Default)]
+struct Seed(DefaultHashBuilder);
+
+impl Seed {
+    fn hash(&self, key: impl Hash) -> u64 {
+        // Linear probing uses the high bits, and needs them well mixed even for consecutive numbers.
+        let hash = self.0.hash_one(key);
+        (hash ^ (hash >> 32)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    }
+
+    fn hash_number<const N: usize>(&self, key: &[u64; N]) -> u64 {
+        self.hash((key[0], key.get(1).copied().unwrap_or(0)))
+    }
+}
+
+/// Hashes a group of keys, and fetches their slots.
+fn prepare<const N: usize>(table: &Table<N>, hashes: impl ExactSizeIterator<Item = u64>) -> [u64; GROUP] {
+    let (count, mut prepared) = (hashes.len(), [0; GROUP]);
+    prepared.iter_mut().zip(hashes).for_each(|(place, hash)| *place = hash);
+    table.fetch(&prepared[..count]);
+    prepared
+}
+
+/// Keys that lie in the slots themselves. A key of zeros is never stored or found.
+struct NumberSet<const N: usize> {
+    seed: Seed,
+    table: Table<N>,
+}
+
+impl<const N: usize> NumberSet<N> {
+    fn insert(&mut self, keys: &[[u64; N]], room: usize) -> Result<()> {
+        let Self { seed, table } = self;
+        for group in keys.chunks(GROUP) {
+            table.make_room(room.saturating_sub(table.len()).max(group.len()), |key| seed.hash_number(key))?;
+            for (key, hash) in group.iter().zip(prepare(table, group.iter().map(|key| seed.hash_number(key)))) {
+                if let Some(vacancy) = table.vacancy(hash, |known| known == key).filter(|_| *key != [0; N]) {
+                    table.fill(vacancy, *key);
+                }
+            }
+        }
         Ok(())
     }
 
-    /// Sets the bit of each row whose key is in one of `sets`.
-    pub fn mark(sets: &[Arc<Self>], columns: &[KeyColumn], deleted: &mut [u64]) {
-        if let [column @ KeyColumn { values: Values::Words(words), .. }] = columns {
-            return sets.iter().for_each(|set| set.mark_words(words, column.nulls.as_ref(), deleted));
-        }
-        let encoded = Encoded::new(columns);
-        for set in sets {
-            // Hashing apart from probing lets the processor overlap the cache misses of many probes.
-            let hashes: Vec<_> = encoded.keys().map(|key| set.hasher.hash_one(key)).collect();
-            for (row, (key, hash)) in encoded.keys().zip(hashes).enumerate() {
-                let found = set.spans.find(hash, |span| spanned(&set.text, *span) == key).is_some();
-                deleted[row / 64] |= u64::from(found) << (row % 64);
+    fn mark(&self, keys: &[[u64; N]], deleted: &mut [u64]) {
+        for (group, deleted) in keys.chunks(GROUP).zip(deleted.chunks_mut(GROUP / 64)) {
+            let hashes = prepare(&self.table, group.iter().map(|key| self.seed.hash_number(key)));
+            for (row, (key, hash)) in group.iter().zip(&hashes).enumerate() {
+                deleted[row / 64] |= u64::from(self.table.vacancy(*hash, |known| known == key).is_none()) << (row % 64);
             }
         }
     }
+}
 
-    fn mark_words(&self, words: &[i64], nulls: Option<&NullBuffer>, deleted: &mut [u64]) {
-        let validity = nulls.map(|nulls| nulls.inner().bit_chunks());
-        let mut validity = validity.as_ref().map(|validity| validity.iter_padded());
-        for (chunk, deleted) in words.chunks(64).zip(deleted) {
-            let found = chunk.iter().enumerate().fold(0, |found, (bit, word)| {
-                found | u64::from(self.words.find(self.hasher.hash_one(word), |known| known == word).is_some()) << bit
-            });
-            let valid = validity.as_mut().and_then(Iterator::next).unwrap_or(u64::MAX);
-            let null = !valid & (u64::MAX >> (64 - chunk.len()));
-            *deleted |= found & valid | if self.has_null_word { null } else { 0 };
+/// Keys that lie in `text`. A slot holds the hash, and the key's start and end in 32 bits each.
+struct TextSet {
+    seed: Seed,
+    table: Table<2>,
+    text: Vec<u8>,
+    memory: Reservation,
+}
+
+impl TextSet {
+    fn key(&self, entry: &[u64; 2]) -> &[u8] {
+        &self.text[(entry[1] >> 32) as usize..entry[1] as u32 as usize]
+    }
+
+    fn vacancy(&self, key: &[u8], hash: u64) -> Option<usize> {
+        self.table.vacancy(hash, |entry| entry[0] == hash && self.key(entry) == key)
+    }
+
+    fn insert(&mut self, keys: &[&[u8]], room: usize) -> Result<()> {
+        let more: usize = keys.iter().map(|key| key.len()).sum();
+        let needed = u32::try_from(self.text.len() + more).map_err(|_| too_many_keys())? as usize;
+        if needed > self.text.capacity() {
+            let capacity = needed.max(self.text.capacity() * 2);
+            self.memory.resize(capacity as u64)?;
+            self.text.try_reserve_exact(capacity - self.text.len()).map_err(|_| too_many_keys())?;
         }
+        for group in keys.chunks(GROUP) {
+            self.table.make_room(room.saturating_sub(self.table.len()).max(group.len()), |entry| entry[0])?;
+            for (key, hash) in group.iter().zip(prepare(&self.table, group.iter().map(|key| self.seed.hash(*key)))) {
+                if let Some(vacancy) = self.vacancy(key, hash) {
+                    let start = self.text.len() as u64;
+                    self.text.extend_from_slice(key);
+                    self.table.fill(vacancy, [hash, (start << 32) | self.text.len() as u64]);
+                }
+            }
+        }
+        Ok(())
     }
 
-    fn insert_word(&mut self, word: i64) {
-        let hash = |word: &i64| self.hasher.hash_one(word);
-        self.words.entry(hash(&word), |known| *known == word, hash).or_insert(word);
-    }
-
-    fn insert_text(&mut self, key: &[u8]) {
-        let Self { hasher, spans, text, .. } = self;
-        let hash = |span: &Span| hasher.hash_one(spanned(text, *span));
-        spans.entry(hasher.hash_one(key), |span| spanned(text, *span) == key, hash).or_insert_with(|| {
-            text.extend_from_slice(key);
-            [(text.len() - key.len()) as u32, text.len() as u32]
-        });
-    }
-
-    /// Grows the tables so that inserting does not allocate, asking the budget first.
-    fn make_room(&mut self, more_words: usize, more_spans: usize, more_text: usize) -> Result<()> {
-        let Self { hasher, words, spans, text, memory, .. } = self;
-        let too_many = || Error::new(ErrorKind::MemoryLimit, "the equality delete keys do not fit in memory");
-        // A table has a power of two of nine-byte slots, at most seven in eight of them full.
-        let table =
-            |wanted: usize, capacity| if wanted > capacity { (wanted * 8 / 7 + 1).next_power_of_two() * 9 } else { 0 };
-        let text_length = u32::try_from(text.len() + more_text).map_err(|_| too_many())? as usize;
-        let growth = table(words.len() + more_words, words.capacity())
-            + table(spans.len() + more_spans, spans.capacity())
-            + if text_length > text.capacity() { text_length.max(text.capacity() * 2) } else { 0 };
-        memory.resize(memory.bytes() + growth as u64)?;
-        words.try_reserve(more_words, |word| hasher.hash_one(word)).map_err(|_| too_many())?;
-        spans.try_reserve(more_spans, |span| hasher.hash_one(spanned(text, *span))).map_err(|_| too_many())?;
-        text.try_reserve(more_text).map_err(|_| too_many())?;
-        memory.resize((words.allocation_size() + spans.allocation_size() + text.capacity()) as u64)
+    fn mark(&self, keys: &Keys, deleted: &mut [u64]) {
+        for group in keys.texts.chunks(GROUP) {
+            let hashes = prepare(&self.table, group.iter().map(|(_, span)| self.seed.hash(&keys.text[span.clone()])));
+            for ((row, span), hash) in group.iter().zip(hashes) {
+                deleted[row / 64] |= u64::from(self.vacancy(&keys.text[span.clone()], hash).is_none()) << (row % 64);
+            }
+        }
     }
 }

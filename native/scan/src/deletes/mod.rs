@@ -3,8 +3,10 @@
 mod cache;
 mod equality;
 mod key_set;
+mod keys;
 mod position_file;
 mod positions;
+mod table;
 mod vector;
 
 use std::sync::Arc;

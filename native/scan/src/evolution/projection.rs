@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef, ListArray, MapArray, StructArray};
+use arrow_buffer::NullBuffer;
 use arrow_schema::{DataType, FieldRef, Fields};
 use crampon_host::{Error, Result};
 
@@ -41,11 +42,21 @@ impl Projection {
     }
 
     pub fn apply(&mut self, decoded: &[ArrayRef], rows: usize) -> Result<Vec<ArrayRef>> {
+        self.apply_within(decoded, rows, None)
+    }
+
+    /// `parent` says where the struct around these fields is null.
+    fn apply_within(
+        &mut self,
+        decoded: &[ArrayRef],
+        rows: usize,
+        parent: Option<&NullBuffer>,
+    ) -> Result<Vec<ArrayRef>> {
         let column = |Member { name, source }: &mut Member| {
             match source {
                 Source::Constant(constant) => constant.repeat(rows),
                 Source::Stored { index, shape } => {
-                    decoded.get(*index).ok_or_else(misshapen).and_then(|array| shape.apply(array))
+                    decoded.get(*index).ok_or_else(misshapen).and_then(|array| shape.apply(array, parent))
                 }
             }
             .map_err(|error| error.within(format_args!("column {name}")))
@@ -55,24 +66,31 @@ impl Projection {
 }
 
 impl Shape {
-    fn apply(&mut self, array: &ArrayRef) -> Result<ArrayRef> {
+    fn apply(&mut self, array: &ArrayRef, parent: Option<&NullBuffer>) -> Result<ArrayRef> {
         let nulls = || array.nulls().cloned();
         Ok(match self {
             Self::Leaf(target) => convert::convert(array, target).map_err(invalid_data)?,
             Self::Struct(fields, projection) => {
-                let members = projection.apply(array.as_struct_opt().ok_or_else(misshapen)?.columns(), array.len())?;
-                let rebuilt = StructArray::try_new_with_length(fields.clone(), members, nulls(), array.len());
+                // A required struct is decoded without nulls, but its required members are null wherever its parent is.
+                let nulls = NullBuffer::union(array.nulls(), parent);
+                let decoded = array.as_struct_opt().ok_or_else(misshapen)?.columns();
+                let members = projection.apply_within(decoded, array.len(), nulls.as_ref())?;
+                let rebuilt = StructArray::try_new_with_length(fields.clone(), members, nulls, array.len());
                 Arc::new(rebuilt.map_err(invalid_data)?)
             }
             Self::List(field, element) => {
                 let list = array.as_list_opt::<i32>().ok_or_else(misshapen)?;
-                let rebuilt =
-                    ListArray::try_new(field.clone(), list.offsets().clone(), element.apply(list.values())?, nulls());
+                let rebuilt = ListArray::try_new(
+                    field.clone(),
+                    list.offsets().clone(),
+                    element.apply(list.values(), None)?,
+                    nulls(),
+                );
                 Arc::new(rebuilt.map_err(invalid_data)?)
             }
             Self::Map(fields, entry) => {
                 let map = array.as_map_opt().ok_or_else(misshapen)?;
-                let columns = vec![entry[0].apply(map.keys())?, entry[1].apply(map.values())?];
+                let columns = vec![entry[0].apply(map.keys(), None)?, entry[1].apply(map.values(), None)?];
                 let entries = StructArray::try_new(fields.clone(), columns, None).map_err(invalid_data)?;
                 let field = arrow_types::map_entries(fields.clone());
                 Arc::new(

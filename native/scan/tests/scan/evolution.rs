@@ -150,3 +150,11 @@ fn a_required_column_must_be_there_and_hold_no_null() {
     assert_fails(fixture.open(&required(2), &split), ErrorKind::Corrupt, &["data", "column wanted", "lacks"]);
     assert_fails(fixture.rows(&required(1), &split), ErrorKind::Corrupt, &["data", "wanted", "null"]);
 }
+
+#[test]
+fn required_structs_may_lie_inside_a_null_one() {
+    let inner = Field { required: true, ..structure(2, "inner", &[Field::required(3, "number", Type::Int)]) };
+    let (fixture, fields) = (Fixture::new(10), [structure(1, "outer", &[inner])]);
+    let rows = json!([[null], [{"2": {"3": 7}}]]);
+    fixture.assert_reads(&scan_of(&fields), &fixture.data("data", &fields, rows.clone()), rows);
+}

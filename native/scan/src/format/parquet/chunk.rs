@@ -12,6 +12,7 @@ use parquet::file::metadata::ColumnChunkMetaData;
 use parquet::file::serialized_reader::SerializedPageReader;
 
 use super::damaged;
+use super::delta::CheckedPages;
 use super::thrift::{self, Cursor};
 
 /// A page up to this size is believed even if the footer gives its chunk a smaller one.
@@ -98,7 +99,8 @@ pub(super) fn pages(
         .set_dictionary_page_offset(dictionary_offset.map(|_| 0))
         .set_data_page_offset(dictionary_offset.map_or(0, |offset| chunk.data_page_offset() - offset))
         .build()?;
-    Ok(Box::new(OneChunk(Some(Box::new(SerializedPageReader::new(Arc::new(bytes), &from_zero, rows, None)?)))))
+    let pages = SerializedPageReader::new(Arc::new(bytes), &from_zero, rows, None)?;
+    Ok(Box::new(OneChunk(Some(Box::new(CheckedPages::new(pages, chunk))))))
 }
 
 struct OneChunk(Option<Box<dyn PageReader>>);

@@ -2,6 +2,7 @@
 
 mod chunk;
 mod decoder;
+mod delta;
 mod footer;
 mod schema;
 mod thrift;

@@ -30,7 +30,7 @@ impl<'a> Cursor<'a> {
         self.0.split_off_first().copied()
     }
 
-    fn unsigned(&mut self) -> Option<u64> {
+    pub fn unsigned(&mut self) -> Option<u64> {
         let mut value = 0;
         for shift in (0..64).step_by(7) {
             let byte = self.byte()?;

@@ -1,0 +1,5 @@
+//! Tests of the model's encodings. Expected values follow the Iceberg spec's appendices.
+
+mod descriptions;
+mod schemas;
+mod values;

@@ -1,0 +1,115 @@
+//! Checks the counts inside pages of delta-encoded strings. The `parquet` crate allocates by them unchecked, and a
+//! failed allocation would end the process.
+
+use parquet::basic::Encoding;
+use parquet::column::page::{Page, PageMetadata, PageReader};
+use parquet::errors::{ParquetError, Result};
+use parquet::file::metadata::ColumnChunkMetaData;
+
+use super::thrift::Cursor;
+
+pub(super) struct CheckedPages<R> {
+    pages: R,
+    chunk_values: i64,
+    /// The greatest repetition level and definition level.
+    levels: [i16; 2],
+}
+
+impl<R: PageReader> CheckedPages<R> {
+    pub fn new(pages: R, chunk: &ColumnChunkMetaData) -> Self {
+        let levels = [chunk.column_descr().max_rep_level(), chunk.column_descr().max_def_level()];
+        Self { pages, chunk_values: chunk.num_values(), levels }
+    }
+
+    fn check(&self, page: &Page) -> Option<()> {
+        let length_streams = match page.encoding() {
+            Encoding::DELTA_LENGTH_BYTE_ARRAY => 1,
+            Encoding::DELTA_BYTE_ARRAY => 2,
+            _ => return Some(()),
+        };
+        let mut cursor = Cursor(page.buffer());
+        match page {
+            Page::DataPage { rep_level_encoding, def_level_encoding, num_values, .. } => {
+                let encodings = [rep_level_encoding, def_level_encoding];
+                for (level, encoding) in self.levels.into_iter().zip(encodings).filter(|(level, _)| *level > 0) {
+                    let length = match encoding {
+                        Encoding::RLE => u32::from_le_bytes(cursor.take(4)?.try_into().ok()?) as usize,
+                        _ => (*num_values as usize * (level.ilog2() as usize + 1)).div_ceil(8),
+                    };
+                    cursor.take(length)?;
+                }
+            }
+            Page::DataPageV2 { rep_levels_byte_len, def_levels_byte_len, .. } => {
+                cursor.take(*rep_levels_byte_len as usize + *def_levels_byte_len as usize)?;
+            }
+            Page::DictionaryPage { .. } => {}
+        }
+        let most = u64::from(page.num_values()).min(self.chunk_values.try_into().ok()?);
+        // A page of nulls may have no values section at all.
+        (0..length_streams)
+            .try_for_each(|_| if cursor.0.is_empty() { Some(()) } else { skip_lengths(&mut cursor, most) })
+    }
+}
+
+/// Passes over a DELTA_BINARY_PACKED stream, provided that it claims no more than `most` values.
+fn skip_lengths(cursor: &mut Cursor<'_>, most: u64) -> Option<()> {
+    let (block_size, miniblocks) = (cursor.unsigned()?, cursor.unsigned()?);
+    let miniblock_size = block_size.checked_div(miniblocks)?;
+    let mut left = cursor.unsigned().filter(|count| *count <= most)?.saturating_sub(1);
+    let _first_value = cursor.unsigned()?;
+    while left > 0 {
+        let _least_delta = cursor.unsigned()?;
+        for width in cursor.take(miniblocks.try_into().ok()?)? {
+            if left > 0 {
+                cursor.take((miniblock_size.checked_mul((*width).into())? / 8).try_into().ok()?)?;
+                left = left.saturating_sub(miniblock_size);
+            }
+        }
+    }
+    Some(())
+}
+
+impl<R: PageReader> PageReader for CheckedPages<R> {
+    fn get_next_page(&mut self) -> Result<Option<Page>> {
+        match self.pages.get_next_page()? {
+            Some(page) if self.check(&page).is_none() => {
+                Err(ParquetError::General("a delta-encoded page has impossible lengths".into()))
+            }
+            page => Ok(page),
+        }
+    }
+
+    fn peek_next_page(&mut self) -> Result<Option<PageMetadata>> {
+        self.pages.peek_next_page()
+    }
+
+    fn skip_next_page(&mut self) -> Result<()> {
+        self.pages.skip_next_page()
+    }
+
+    fn at_record_boundary(&mut self) -> Result<bool> {
+        self.pages.at_record_boundary()
+    }
+}
+
+impl<R: PageReader> Iterator for CheckedPages<R> {
+    type Item = Result<Page>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.get_next_page().transpose()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stream_is_skipped_exactly_unless_it_claims_too_many_values() {
+        // Blocks of 128 in four miniblocks; three values; only the first miniblock, of width 1, is stored.
+        let stream = [0x80, 1, 4, 3, 0, 0, 1, 9, 9, 9, 0, 0, 0, 0, 0xaa];
+        let mut cursor = Cursor(&stream);
+        assert_eq!((skip_lengths(&mut cursor, 3), cursor.0), (Some(()), &[0xaa][..]));
+        assert_eq!(skip_lengths(&mut Cursor(&stream), 2), None);
+    }
+}
