@@ -1,0 +1,64 @@
+CFLAGS ?= -O2
+C_RULES := -std=c11 -D_POSIX_C_SOURCE=200809L -Wall -Wextra -Wpedantic -Werror -Iinclude
+C_PROGRAMS := $(patsubst %.c,target/c/%,$(wildcard examples/c/*.c tests/c/*.c))
+EXAMPLE := java -jar examples/java/target/crampon-example.jar
+MAVEN := mvn --quiet
+
+.PHONY: demo test test-rust test-java test-c debug-library lint format dist bench
+
+demo:
+	cargo build --release --package crampon-ffi
+	$(MAVEN) -Pexamples -pl examples/java --also-make package -Dcrampon.profile=release -Dmaven.test.skip
+	rm -rf target/demo
+	$(EXAMPLE) target/demo
+
+test: test-rust test-java test-c
+
+test-rust:
+	cargo test --workspace
+
+debug-library:
+	cargo build --workspace --lib --examples
+
+test-java: debug-library
+	$(MAVEN) package
+
+# The C programs read the table that the Java example has Iceberg write.
+test-c: $(C_PROGRAMS)
+	$(MAVEN) -Pexamples -pl examples/java --also-make package -DskipTests
+	rm -rf target/c/table
+	$(EXAMPLE) target/c/table 20000
+	set -e; for program in $(C_PROGRAMS); do echo $$program; $$program target/c/table; done
+
+target/c/%: %.c debug-library
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(C_RULES) $< -o $@ -Ltarget/debug -Wl,-rpath,$(CURDIR)/target/debug -lcrampon
+
+lint:
+	cargo fmt --all --check
+	cargo clippy --workspace --all-targets -- --deny warnings
+	$(MAVEN) --non-recursive spotless:check checkstyle:check
+	$(CC) $(C_RULES) -fsyntax-only examples/c/*.c tests/c/*.c
+	$(CXX) -std=c++17 -Wall -Wextra -Wpedantic -Werror -fsyntax-only -x c++ include/crampon.h
+	tests/dependencies.sh
+
+format:
+	cargo fmt --all
+	$(MAVEN) --non-recursive spotless:apply
+
+dist:
+	cargo build --release --package crampon-ffi --package crampon-cli
+	$(MAVEN) -pl jvm-bindings/core package -Dcrampon.profile=release -Dmaven.test.skip
+	rm -rf dist
+	mkdir -p dist/bin dist/lib dist/include dist/jars
+	cp target/release/crampon dist/bin
+	cp target/release/libcrampon.so dist/lib
+	cp include/* dist/include
+	cp jvm-bindings/core/target/crampon-core.jar dist/jars
+
+SUITES := $(patsubst benches/%/run,%,$(wildcard benches/*/run))
+SUITE ?= $(SUITES)
+
+bench:
+	$(if $(filter-out $(SUITES),$(SUITE)),$(error SUITE must be one of: $(SUITES)))
+	set -e; for suite in $(SUITE); do benches/$$suite/run; done

@@ -1,0 +1,67 @@
+package io.crampon;
+
+import java.lang.ref.Reference;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/** One Arrow buffer of a batch. Every read of native memory is here, between the guard and its fence. */
+final class NativeBuffer {
+    private final BatchMemory memory;
+    private final ByteBuffer view;
+
+    NativeBuffer(BatchMemory memory, ByteBuffer view) {
+        this.memory = memory;
+        this.view = view.order(ByteOrder.nativeOrder());
+    }
+
+    boolean getBit(int index) {
+        memory.enter();
+        byte bits = view.get(index >>> 3);
+        Reference.reachabilityFence(memory);
+        return (bits >> (index & 7) & 1) != 0;
+    }
+
+    int getInt(int index) {
+        memory.enter();
+        int value = view.getInt(index * Integer.BYTES);
+        Reference.reachabilityFence(memory);
+        return value;
+    }
+
+    long getLong(int index) {
+        memory.enter();
+        long value = view.getLong(index * Long.BYTES);
+        Reference.reachabilityFence(memory);
+        return value;
+    }
+
+    void copy(int index, byte[] target, int at, int count) {
+        memory.enter();
+        view.get(index, target, at, count);
+        Reference.reachabilityFence(memory);
+    }
+
+    void copy(int index, int[] target, int at, int count) {
+        memory.enter();
+        view.asIntBuffer().get(index, target, at, count);
+        Reference.reachabilityFence(memory);
+    }
+
+    void copy(int index, long[] target, int at, int count) {
+        memory.enter();
+        view.asLongBuffer().get(index, target, at, count);
+        Reference.reachabilityFence(memory);
+    }
+
+    void copy(int index, float[] target, int at, int count) {
+        memory.enter();
+        view.asFloatBuffer().get(index, target, at, count);
+        Reference.reachabilityFence(memory);
+    }
+
+    void copy(int index, double[] target, int at, int count) {
+        memory.enter();
+        view.asDoubleBuffer().get(index, target, at, count);
+        Reference.reachabilityFence(memory);
+    }
+}

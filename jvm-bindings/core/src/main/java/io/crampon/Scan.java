@@ -1,0 +1,69 @@
+package io.crampon;
+
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** A checked scan description, from which any number of threads may open splits. */
+public final class Scan implements AutoCloseable {
+    private final NativeHandle handle;
+    private final List<Field> fields;
+    private final Set<SplitReader> opening = ConcurrentHashMap.newKeySet();
+
+    private Scan(Context context, StorageBridge storage, ScanDescription description) {
+        Objects.requireNonNull(context, "context");
+        String json = Objects.requireNonNull(description, "description").json();
+        long scan = context.handle.use(address -> nativeNew(address, storage, json));
+        handle = new NativeHandle("scan", scan, Scan::nativeFree);
+        fields = Field.parseAll(List.of(handle.use(Scan::nativeFields)).iterator());
+    }
+
+    /** Prepares a scan of local files. */
+    public static Scan create(Context context, ScanDescription description) {
+        return new Scan(context, null, description);
+    }
+
+    /** Prepares a scan that reads through the host's storage. */
+    public static Scan create(Context context, Storage storage, ScanDescription description) {
+        return new Scan(context, new StorageBridge(storage), description);
+    }
+
+    /** The columns of every batch. */
+    public List<Field> fields() {
+        return fields;
+    }
+
+    /**
+     * Opens a split: reads the data file's footer and loads the deletes.
+     *
+     * @throws CramponException.Unsupported here and never later, so that an engine can fall back
+     */
+    public SplitReader open(SplitDescription split) {
+        Objects.requireNonNull(split, "split");
+        SplitReader reader = new SplitReader(fields);
+        // Registered before the handle is used: a racing close then either refuses this call or sees the reader.
+        opening.add(reader);
+        try {
+            return handle.use(scan -> reader.open(scan, split));
+        } catch (RuntimeException | Error failure) {
+            reader.close();
+            throw failure;
+        } finally {
+            opening.remove(reader);
+        }
+    }
+
+    /** Cancels the calls of {@link #open} that are in flight. Readers that are open already keep working. */
+    @Override
+    public void close() {
+        handle.close();
+        opening.forEach(SplitReader::cancel);
+    }
+
+    private static native long nativeNew(long context, StorageBridge storage, String description);
+
+    private static native String[] nativeFields(long scan);
+
+    private static native void nativeFree(long scan);
+}

@@ -1,0 +1,53 @@
+package io.crampon;
+
+import java.util.List;
+
+/** The rows of one split that survive its deletes, in file order. It serves one {@link #next} at a time. */
+public final class SplitReader implements AutoCloseable {
+    private final NativeHandle handle = new NativeHandle("reader", nativeNew(), SplitReader::nativeFree);
+    private final List<Field> fields;
+
+    SplitReader(List<Field> fields) {
+        this.fields = fields;
+    }
+
+    SplitReader open(long scan, SplitDescription split) {
+        return handle.use(reader -> {
+            nativeOpen(reader, scan, split.json());
+            return this;
+        });
+    }
+
+    /**
+     * The next batch, which has at least one row and outlives this reader, or null at the end. Close it. Once reading
+     * has failed, every call fails.
+     */
+    public Batch next() {
+        long batch = handle.use(SplitReader::nativeNext);
+        return batch == 0 ? null : new Batch(batch, fields);
+    }
+
+    /**
+     * Any thread may call this, and it never waits. A call of {@link #next} that is in flight throws {@link
+     * CramponException.Cancelled} at its next read or batch.
+     */
+    @Override
+    public void close() {
+        cancel();
+        handle.close();
+    }
+
+    void cancel() {
+        handle.ifOpen(SplitReader::nativeCancel);
+    }
+
+    private static native long nativeNew();
+
+    private static native void nativeOpen(long reader, long scan, String split);
+
+    private static native long nativeNext(long reader);
+
+    private static native void nativeCancel(long reader);
+
+    private static native void nativeFree(long reader);
+}

@@ -1,0 +1,47 @@
+package io.crampon;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import java.util.OptionalLong;
+
+/**
+ * The host's file system, so that its credentials and caches apply. It is called on the thread that called Crampon, and
+ * several threads may open files at once.
+ *
+ * <p>Whatever a method throws reaches Crampon's caller as the cause of a {@link CramponException.Io}, or of a {@link
+ * CramponException.NotFound} if it is, or was caused by, a {@link java.io.FileNotFoundException} or a {@link
+ * java.nio.file.NoSuchFileException}.
+ */
+@FunctionalInterface
+public interface Storage {
+    /**
+     * Opens a file.
+     *
+     * @param path as the table spells it, after relocation
+     * @param lengthHint the size that the table records; it can save a request, but some writers get it wrong
+     */
+    File open(String path, OptionalLong lengthHint) throws IOException;
+
+    /** An open file, used by one thread at a time. It is closed exactly once; an exception from that is ignored. */
+    interface File extends Closeable {
+        /** The size in bytes. */
+        long length() throws IOException;
+
+        /** Fills {@code buffer} completely with the bytes from {@code offset} on, or throws. */
+        void read(long offset, byte[] buffer) throws IOException;
+
+        /**
+         * Fills several ranges, which are in ascending order, inside the file, not empty and disjoint. Override this to
+         * fetch them in parallel.
+         */
+        default void read(List<Range> ranges) throws IOException {
+            for (Range range : ranges) {
+                read(range.offset(), range.buffer());
+            }
+        }
+    }
+
+    /** A range of a file, and the place for its bytes. */
+    record Range(long offset, byte[] buffer) {}
+}

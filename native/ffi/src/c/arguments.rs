@@ -1,0 +1,82 @@
+//! Checks that turn C's pointers into references, naming the argument when they fail.
+//!
+//! Each function here is `unsafe` for the same reason: a pointer that is neither null nor misaligned must be what the
+//! header says it is, and stay so for the lifetime that the caller picks.
+
+use std::ffi::c_char;
+use std::mem::MaybeUninit;
+
+use crampon_host::{Error, Result};
+
+use crate::guard::guard;
+
+#[inline]
+fn check<T>(pointer: *const T, length: u64, name: &str) -> Result<()> {
+    #[cold]
+    fn refuse(name: &str, fault: &str) -> Result<()> {
+        Err(Error::invalid_argument(format!("argument `{name}` {fault}")))
+    }
+    if pointer.is_null() {
+        refuse(name, "is null")
+    } else if !pointer.is_aligned() {
+        refuse(name, "is misaligned")
+    } else if length > (isize::MAX as usize / size_of::<T>().max(1)) as u64 {
+        refuse(name, "has an impossible length")
+    } else {
+        Ok(())
+    }
+}
+
+/// Borrows a handle or a struct.
+#[inline]
+pub(crate) unsafe fn reference<'a, T>(pointer: *const T, name: &str) -> Result<&'a T> {
+    check(pointer, 1, name)?;
+    // SAFETY: checked above; the rest is the caller's promise.
+    Ok(unsafe { &*pointer })
+}
+
+/// Borrows an array, which may be null when it is empty.
+#[inline]
+pub(crate) unsafe fn slice<'a, T>(pointer: *const T, length: u64, name: &str) -> Result<&'a [T]> {
+    if length == 0 {
+        return Ok(&[]);
+    }
+    check(pointer, length, name)?;
+    // SAFETY: checked above; the rest is the caller's promise.
+    Ok(unsafe { std::slice::from_raw_parts(pointer, length as usize) })
+}
+
+/// Borrows a pointer-and-length string that must be UTF-8.
+pub(crate) unsafe fn text<'a>(pointer: *const c_char, length: u64, name: &str) -> Result<&'a str> {
+    // SAFETY: the caller's promise.
+    let bytes = unsafe { slice(pointer.cast::<u8>(), length, name) }?;
+    str::from_utf8(bytes).map_err(|cause| Error::invalid_argument(format!("argument `{name}` is not UTF-8: {cause}")))
+}
+
+/// Borrows a place for one result, which C need not have initialized.
+#[inline]
+pub(crate) unsafe fn output<'a, T>(pointer: *mut T, name: &str) -> Result<&'a mut MaybeUninit<T>> {
+    check(pointer, 1, name)?;
+    // SAFETY: checked above; the rest is the caller's promise.
+    Ok(unsafe { &mut *pointer.cast() })
+}
+
+/// Stores a new handle in `*pointer`, or null if `create` fails.
+pub(crate) unsafe fn new_handle<T>(pointer: *mut *mut T, name: &str, create: impl FnOnce() -> Result<T>) -> Result<()> {
+    // SAFETY: the caller's promise.
+    let handle = unsafe { output(pointer, name) }?.write(std::ptr::null_mut());
+    *handle = Box::into_raw(Box::new(create()?));
+    Ok(())
+}
+
+/// Frees what [`new_handle`] made. Does nothing with null.
+pub(crate) unsafe fn free_handle<T>(handle: *mut T) {
+    // A `_free` function has no way to report a panic, so the guard only keeps it from unwinding.
+    let _: Result<()> = guard(|| {
+        if !handle.is_null() {
+            // SAFETY: the caller gives up a pointer that came from `Box::into_raw`.
+            drop(unsafe { Box::from_raw(handle) });
+        }
+        Ok(())
+    });
+}

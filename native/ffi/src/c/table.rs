@@ -1,0 +1,130 @@
+//! Opening a table and planning a scan of it.
+
+use std::ffi::{CString, c_char};
+
+use crampon_host::{Error, Result};
+use crampon_table::Table;
+
+use super::arguments::{free_handle, new_handle, output, reference, text};
+use super::error::{CramponError, CramponStatus, call};
+use super::storage::{self, CramponStorage};
+use crate::objects::{self, Plan};
+
+/// One version of an Iceberg table's metadata. Immutable.
+pub struct CramponTable(Table);
+
+/// The description of a scan and those of its splits. It serves one `crampon_plan_next_split` at a time, and refuses
+/// another.
+pub struct CramponPlan(Plan);
+
+/// Opens the table at `location`, which is its folder or a metadata file. With the host's storage, a folder needs a
+/// version hint. `options` is empty or a JSON object with:
+/// - "relocations": an array of {"from": prefix, "to": prefix}, applied to the paths that the table records.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn crampon_table_new(
+    storage: *const CramponStorage,
+    location: *const c_char,
+    location_length: u64,
+    options: *const c_char,
+    options_length: u64,
+    table: *mut *mut CramponTable,
+    error: *mut *mut CramponError,
+) -> CramponStatus {
+    // SAFETY: the header's pointer rules.
+    unsafe {
+        call(error, || {
+            new_handle(table, "table", || {
+                let location = text(location, location_length, "location")?;
+                let options = text(options, options_length, "options")?;
+                objects::open_table(storage::or_local(storage), location, options).map(CramponTable)
+            })
+        })
+    }
+}
+
+/// Frees a table.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn crampon_table_free(table: *mut CramponTable) {
+    // SAFETY: the header's pointer rules.
+    unsafe { free_handle(table) }
+}
+
+/// Plans a scan. `options` is empty or a JSON object with any of:
+/// - "snapshot-id": the snapshot to read. By default, the current one.
+/// - "select": an array of column paths. By default, every column.
+/// - "batch-size": the most rows in a batch.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn crampon_plan_new(
+    table: *const CramponTable,
+    options: *const c_char,
+    options_length: u64,
+    plan: *mut *mut CramponPlan,
+    error: *mut *mut CramponError,
+) -> CramponStatus {
+    // SAFETY: the header's pointer rules.
+    unsafe {
+        call(error, || {
+            new_handle(plan, "plan", || {
+                Plan::new(&reference(table, "table")?.0, text(options, options_length, "options")?).map(CramponPlan)
+            })
+        })
+    }
+}
+
+/// Stores the description to pass to `crampon_scan_new`. Free it with `crampon_string_free`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn crampon_plan_scan(
+    plan: *const CramponPlan,
+    description: *mut *mut c_char,
+    length: *mut u64,
+    error: *mut *mut CramponError,
+) -> CramponStatus {
+    // SAFETY: the header's pointer rules.
+    unsafe { call(error, || new_string(description, length, || Ok(Some(reference(plan, "plan")?.0.scan.clone())))) }
+}
+
+/// Stores the next description to pass to `crampon_reader_new`, or NULL at the end. Free it with
+/// `crampon_string_free`. Once planning has failed, every later call fails.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn crampon_plan_next_split(
+    plan: *const CramponPlan,
+    description: *mut *mut c_char,
+    length: *mut u64,
+    error: *mut *mut CramponError,
+) -> CramponStatus {
+    // SAFETY: the header's pointer rules.
+    unsafe { call(error, || new_string(description, length, || reference(plan, "plan")?.0.next_split())) }
+}
+
+/// Frees a plan.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn crampon_plan_free(plan: *mut CramponPlan) {
+    // SAFETY: the header's pointer rules.
+    unsafe { free_handle(plan) }
+}
+
+/// Frees a description. Until then it is NUL-terminated, and must not be changed. Does nothing with NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn crampon_string_free(string: *mut c_char) {
+    if !string.is_null() {
+        // SAFETY: it came from `new_string`, unchanged.
+        drop(unsafe { CString::from_raw(string) });
+    }
+}
+
+/// Stores what `create` gives, or null. Both pointers must be null or writable.
+unsafe fn new_string(
+    description: *mut *mut c_char,
+    length: *mut u64,
+    create: impl FnOnce() -> Result<Option<String>>,
+) -> Result<()> {
+    // SAFETY: the caller's promise.
+    let (description, length) = unsafe {
+        (output(description, "description")?.write(std::ptr::null_mut()), output(length, "length")?.write(0))
+    };
+    if let Some(json) = create()? {
+        *length = json.len() as u64;
+        *description = CString::new(json).map_err(|_| Error::internal("JSON holds a raw NUL"))?.into_raw();
+    }
+    Ok(())
+}

@@ -1,0 +1,23 @@
+//! The native methods of `io.crampon`, one file per Java class. They are private to the jar, which checks that the
+//! library's version is its own.
+
+mod batch;
+mod boundary;
+mod context;
+mod handle;
+mod scan;
+mod storage;
+mod table;
+
+use jni::EnvUnowned;
+use jni::objects::{JClass, JString};
+
+use self::boundary::call;
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_crampon_NativeLibrary_nativeVersion<'local>(
+    env: EnvUnowned<'local>,
+    _class: JClass<'local>,
+) -> JString<'local> {
+    call(env, |env| Ok(env.new_string(env!("CARGO_PKG_VERSION"))?))
+}

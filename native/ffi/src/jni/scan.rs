@@ -1,0 +1,126 @@
+//! `io.crampon.Scan` and `io.crampon.SplitReader`.
+
+use crampon_host::{Cancellation, Error};
+use crampon_model::{Field, Type};
+use crampon_scan::{Context, SplitReader};
+use jni::EnvUnowned;
+use jni::objects::{JClass, JObject, JObjectArray, JString};
+use jni::sys::jlong;
+
+use super::boundary::{call, text};
+use super::handle::{self, native_free};
+use super::storage;
+use crate::objects::{BoundScan, Exclusive};
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_crampon_Scan_nativeNew(
+    env: EnvUnowned,
+    _class: JClass,
+    context: jlong,
+    bridge: JObject,
+    description: JString,
+) -> jlong {
+    // SAFETY: Java holds the handle for this call.
+    let context = unsafe { handle::borrow::<Context>(context) };
+    call(env, |env| {
+        Ok(handle::new(BoundScan::new(context, storage::or_local(env, &bridge)?, &text(env, &description)?)?))
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_crampon_Scan_nativeFields<'local>(
+    env: EnvUnowned<'local>,
+    _class: JClass,
+    scan: jlong,
+) -> JObjectArray<'local, JString<'local>> {
+    // SAFETY: Java holds the handle for this call.
+    let scan = unsafe { handle::borrow::<BoundScan>(scan) };
+    call(env, |env| {
+        let mut words = Vec::new();
+        describe(&scan.scan.schema().fields, &mut words);
+        let array = JObjectArray::<JString>::new(env, words.len(), JString::null())?;
+        for (index, word) in words.iter().enumerate() {
+            let word = env.new_string(word)?;
+            array.set_element(env, index, &word)?;
+            env.delete_local_ref(word);
+        }
+        Ok(array)
+    })
+}
+
+/// Writes the fields as `Field.parseAll` reads them, since the jar has no JSON parser.
+fn describe(fields: &[Field], words: &mut Vec<String>) {
+    words.push(fields.len().to_string());
+    for Field { id, name, required, field_type, .. } in fields {
+        let type_name = field_type.to_string().split(['(', '[', '<']).take(1).collect();
+        let (width, scale) = match *field_type {
+            Type::Decimal { precision, scale } => (precision.into(), scale),
+            Type::Fixed(length) => (length, 0),
+            _ => (0, 0),
+        };
+        words.extend([
+            id.to_string(),
+            name.clone(),
+            required.to_string(),
+            type_name,
+            width.to_string(),
+            scale.to_string(),
+        ]);
+        describe(field_type.children(), words);
+    }
+}
+
+native_free!(Java_io_crampon_Scan_nativeFree, BoundScan);
+
+/// It exists before its split is opened, so that opening can be cancelled too.
+struct Reader {
+    cancellation: Cancellation,
+    split: Exclusive<Option<SplitReader>>,
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_crampon_SplitReader_nativeNew(env: EnvUnowned, _class: JClass) -> jlong {
+    call(env, |_| Ok(handle::new(Reader { cancellation: Cancellation::new(), split: Exclusive::new(None) })))
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_crampon_SplitReader_nativeOpen(
+    env: EnvUnowned,
+    _class: JClass,
+    reader: jlong,
+    scan: jlong,
+    split: JString,
+) {
+    // SAFETY: Java holds both handles for this call.
+    let (reader, scan) = unsafe { (handle::borrow::<Reader>(reader), handle::borrow::<BoundScan>(scan)) };
+    call(env, |env| {
+        *reader.split.enter("reader")? = Some(scan.open(&text(env, &split)?, reader.cancellation.clone())?);
+        Ok(reader.cancellation.check()?)
+    })
+}
+
+/// Returns a handle for `io.crampon.Batch`, or 0 at the end.
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_crampon_SplitReader_nativeNext(env: EnvUnowned, _class: JClass, reader: jlong) -> jlong {
+    // SAFETY: Java holds the handle for this call.
+    let reader = unsafe { handle::borrow::<Reader>(reader) };
+    call(env, |_| {
+        let mut split = reader.split.enter("reader")?;
+        let batch = split.as_mut().ok_or_else(|| Error::internal("the reader was never opened"))?.next_batch()?;
+        // The thread that closed the reader has moved on, and nobody would close this batch.
+        reader.cancellation.check()?;
+        Ok(batch.map_or(0, handle::new))
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_crampon_SplitReader_nativeCancel(env: EnvUnowned, _class: JClass, reader: jlong) {
+    // SAFETY: Java holds the handle for this call.
+    let reader = unsafe { handle::borrow::<Reader>(reader) };
+    call(env, |_| {
+        reader.cancellation.cancel();
+        Ok(())
+    })
+}
+
+native_free!(Java_io_crampon_SplitReader_nativeFree, Reader);

@@ -1,0 +1,89 @@
+//! What the C and Java handles hold, and the logic that both bindings would otherwise repeat.
+
+use std::sync::{Arc, Mutex, MutexGuard, TryLockError};
+
+use crampon_host::{Cancellation, Error, Metric, Result, Storage};
+use crampon_model::{ScanDescription, SplitDescription};
+use crampon_scan::{Context, Scan, SplitReader};
+use crampon_table::{PlanOptions, Table};
+
+use crate::options;
+
+/// A value that serves one call at a time.
+pub(crate) struct Exclusive<T>(Mutex<T>);
+
+impl<T> Exclusive<T> {
+    pub(crate) fn new(value: T) -> Self {
+        Self(Mutex::new(value))
+    }
+
+    /// Fails instead of waiting, because a storage callback that calls back in would wait for ever.
+    pub(crate) fn enter(&self, noun: &str) -> Result<MutexGuard<'_, T>> {
+        self.0.try_lock().map_err(|failure| match failure {
+            TryLockError::WouldBlock => Error::invalid_argument(format!("the {noun} is in use by another call")),
+            TryLockError::Poisoned(_) => Error::internal(format!("the {noun} panicked in an earlier call")),
+        })
+    }
+}
+
+/// A scan, with everything that its splits are read through.
+pub(crate) struct BoundScan {
+    pub(crate) scan: Scan,
+    context: Context,
+    storage: Arc<dyn Storage>,
+}
+
+impl BoundScan {
+    pub(crate) fn new(context: &Context, storage: Arc<dyn Storage>, description: &str) -> Result<Self> {
+        Ok(Self { scan: Scan::new(ScanDescription::from_json(description)?)?, context: context.clone(), storage })
+    }
+
+    pub(crate) fn open(&self, split: &str, cancellation: Cancellation) -> Result<SplitReader> {
+        self.scan.open(&self.context, self.storage.clone(), &SplitDescription::from_json(split)?, cancellation)
+    }
+}
+
+/// A table's plan, which yields descriptions as JSON.
+pub(crate) struct Plan {
+    pub(crate) scan: String,
+    splits: Exclusive<Result<crampon_table::Plan>>,
+}
+
+impl Plan {
+    pub(crate) fn new(table: &Table, options: &str) -> Result<Self> {
+        let options::Plan { snapshot_id, select, batch_size } = options::parse(options, "plan")?;
+        let plan = table.plan(&PlanOptions { snapshot_id, select })?;
+        let mut scan = plan.description().clone();
+        scan.batch_size = batch_size.unwrap_or(scan.batch_size);
+        Ok(Self { scan: scan.to_json()?, splits: Exclusive::new(Ok(plan)) })
+    }
+
+    pub(crate) fn next_split(&self) -> Result<Option<String>> {
+        let mut splits = self.splits.enter("plan")?;
+        if let Err(error) = &*splits {
+            return Err(Error::new(error.kind(), format!("the plan failed in an earlier call: {error}")));
+        }
+        let next = splits.iter_mut().flatten().next().map(|split| split?.to_json()).transpose();
+        // A caller that carries on after an error must not mistake the rest for the whole table.
+        next.inspect_err(|error| *splits = Err(Error::new(error.kind(), error.message())))
+    }
+}
+
+pub(crate) fn new_context(options: &str) -> Result<Context> {
+    Ok(Context::new(options::parse::<options::Context>(options, "context")?.into()))
+}
+
+pub(crate) fn open_table(storage: Arc<dyn Storage>, location: &str, options: &str) -> Result<Table> {
+    Table::open(storage, location, options::parse::<options::Table>(options, "table")?.relocations)
+}
+
+/// Reads a counter or a memory gauge by the name that users see.
+pub(crate) fn metric(context: &Context, name: &str) -> Result<u64> {
+    let counters = Metric::ALL.map(|metric| (metric.name(), context.metrics().get(metric)));
+    let gauges = [("memory-used", context.budget().used()), ("memory-peak", context.budget().peak())];
+    let all = || counters.iter().chain(&gauges);
+    all().find(|(known, _)| *known == name).map(|(_, value)| *value).ok_or_else(|| {
+        let names: Vec<_> = all().map(|(known, _)| *known).collect();
+        Error::invalid_argument(format!("there is no metric {name:?}; there are {}", names.join(", ")))
+    })
+}

@@ -1,0 +1,151 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <groupId>io.crampon</groupId>
+  <artifactId>crampon-parent</artifactId>
+  <version>0.1.0</version>
+  <packaging>pom</packaging>
+  <name>Crampon</name>
+  <description>Native collation and Iceberg scans for JVM engines</description>
+
+  <licenses>
+    <license>
+      <name>Apache-2.0</name>
+    </license>
+  </licenses>
+
+  <modules>
+    <module>jvm-bindings/core</module>
+  </modules>
+
+  <properties>
+    <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <maven.compiler.release>17</maven.compiler.release>
+    <!-- Where Cargo left libcrampon, and the folder that it gets inside the jar. -->
+    <crampon.profile>debug</crampon.profile>
+    <crampon.native>${maven.multiModuleProjectDirectory}/target/${crampon.profile}</crampon.native>
+    <crampon.platform>linux-${os.arch}</crampon.platform>
+    <hadoop.version>3.4.3</hadoop.version>
+    <iceberg.version>1.12.0</iceberg.version>
+  </properties>
+
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>org.junit</groupId>
+        <artifactId>junit-bom</artifactId>
+        <version>6.1.3</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <pluginManagement>
+      <plugins>
+        <plugin>
+          <artifactId>maven-resources-plugin</artifactId>
+          <version>3.3.1</version>
+          <configuration>
+            <!-- The library of another Cargo profile may be older than the copy that it replaces. -->
+            <overwrite>true</overwrite>
+          </configuration>
+        </plugin>
+        <plugin>
+          <artifactId>maven-compiler-plugin</artifactId>
+          <version>3.14.1</version>
+          <configuration>
+            <failOnWarning>true</failOnWarning>
+            <compilerArgs>
+              <arg>-Xlint:all,-processing,-path,-classfile</arg>
+            </compilerArgs>
+          </configuration>
+        </plugin>
+        <plugin>
+          <artifactId>maven-surefire-plugin</artifactId>
+          <version>3.5.4</version>
+          <configuration>
+            <!-- The JVM only prints what -Xcheck:jni finds. JniWarnings reads this log and fails the test. -->
+            <argLine>-Xcheck:jni -XX:+UnlockDiagnosticVMOptions -XX:+LogVMOutput -XX:LogFile=target/jvm.log</argLine>
+            <systemPropertyVariables>
+              <junit.jupiter.extensions.autodetection.enabled>true</junit.jupiter.extensions.autodetection.enabled>
+              <crampon.test.native>${crampon.native}</crampon.test.native>
+            </systemPropertyVariables>
+            <forkedProcessTimeoutInSeconds>900</forkedProcessTimeoutInSeconds>
+          </configuration>
+        </plugin>
+        <plugin>
+          <artifactId>maven-jar-plugin</artifactId>
+          <version>3.4.2</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-install-plugin</artifactId>
+          <version>3.1.4</version>
+        </plugin>
+      </plugins>
+    </pluginManagement>
+
+    <!-- Run these with `mvn -N`: from here they cover every Java file, the standalone examples included. -->
+    <plugins>
+      <plugin>
+        <groupId>com.diffplug.spotless</groupId>
+        <artifactId>spotless-maven-plugin</artifactId>
+        <version>3.11.0</version>
+        <inherited>false</inherited>
+        <configuration>
+          <java>
+            <includes>
+              <include>benches/*/src/**/*.java</include>
+              <include>examples/*/src/**/*.java</include>
+              <include>jvm-bindings/*/src/**/*.java</include>
+            </includes>
+            <palantirJavaFormat>
+              <version>2.103.0</version>
+            </palantirJavaFormat>
+          </java>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-checkstyle-plugin</artifactId>
+        <version>3.6.0</version>
+        <inherited>false</inherited>
+        <configuration>
+          <configLocation>jvm-bindings/checkstyle.xml</configLocation>
+          <sourceDirectories>
+            <directory>benches</directory>
+            <directory>examples</directory>
+            <directory>jvm-bindings</directory>
+          </sourceDirectories>
+          <excludes>**/target/**</excludes>
+        </configuration>
+        <dependencies>
+          <dependency>
+            <groupId>com.puppycrawl.tools</groupId>
+            <artifactId>checkstyle</artifactId>
+            <version>12.3.1</version>
+          </dependency>
+        </dependencies>
+      </plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <profile>
+      <!-- Builds the standalone example against this checkout, with nothing installed. -->
+      <id>examples</id>
+      <modules>
+        <module>examples/java</module>
+      </modules>
+    </profile>
+  </profiles>
+</project>
