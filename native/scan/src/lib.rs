@@ -24,6 +24,7 @@ mod format;
 mod lone_file;
 mod reader;
 mod scan;
+mod short_strings;
 
 pub use context::{Context, ContextOptions};
 pub use lone_file::describe_file;

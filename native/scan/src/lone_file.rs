@@ -52,6 +52,7 @@ impl Ids {
     fn field(&mut self, stored: &FileField, name: &str) -> Result<Field> {
         let id = stored.id.unwrap_or_else(|| self.assign());
         let field_type = match (&stored.kind, stored.children.as_slice()) {
+            _ if stored.is_uuid => Type::Uuid,
             (FileKind::Leaf(data_type), _) => iceberg_type(data_type)
                 .ok_or_else(|| Error::unsupported(format!("column {name}: Iceberg has no type for {data_type}")))?,
             (FileKind::List, [element]) => Type::List(Box::new(self.field(element, "element")?)),

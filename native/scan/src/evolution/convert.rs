@@ -9,6 +9,8 @@ use arrow_cast::{CastOptions, cast_with_options};
 use arrow_schema::{ArrowError, DataType, TimeUnit};
 use crampon_model::Type;
 
+use crate::short_strings;
+
 /// Iceberg's promotions, and the other spellings of a type that imported files use.
 pub(super) fn can_read(stored: &DataType, wanted: &Type) -> bool {
     use DataType as Stored;
@@ -43,6 +45,9 @@ pub(super) fn convert(array: &ArrayRef, target: &DataType) -> Result<ArrayRef, A
         (DataType::Null, _) | (_, DataType::Null) => Ok(new_null_array(target, array.len())),
         (DataType::Decimal128(..), DataType::Decimal128(..)) => {
             Ok(Arc::new(array.as_primitive::<Decimal128Type>().clone().with_data_type(target.clone())))
+        }
+        (DataType::Dictionary(..), DataType::Utf8) => {
+            short_strings::expand(array).unwrap_or_else(|| cast(array, target))
         }
         (stored, _) => match (tick_nanoseconds(stored), tick_nanoseconds(target)) {
             (Some(from), Some(to)) => rescale(array, from, to, target),

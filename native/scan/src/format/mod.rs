@@ -18,6 +18,8 @@ pub(crate) struct FileField {
     pub name: String,
     pub id: Option<i32>,
     pub kind: FileKind,
+    /// Arrow's types cannot tell a uuid from any other sixteen bytes.
+    pub is_uuid: bool,
     /// The fields of a struct, the element of a list, or the key and value of a map.
     pub children: Vec<FileField>,
     /// The leaves under this field, which are numbered depth first through the file.
@@ -34,8 +36,8 @@ pub(crate) enum FileKind {
     Map,
 }
 
-/// Leaves by number, each with the type that the caller will turn it into. A format decodes straight to that type, or
-/// to a dictionary if one is asked for, where that helps; otherwise it gives the type in its schema.
+/// Leaves by number, each with the type that the caller will turn it into. A format gives the type in its schema,
+/// or where that helps the wanted type or a dictionary with 32-bit keys.
 pub(crate) type Leaves = BTreeMap<usize, DataType>;
 
 /// The part of a file to decode.

@@ -158,3 +158,15 @@ fn required_structs_may_lie_inside_a_null_one() {
     let rows = json!([[null], [{"2": {"3": 7}}]]);
     fixture.assert_reads(&scan_of(&fields), &fixture.data("data", &fields, rows.clone()), rows);
 }
+
+#[test]
+fn a_lone_file_keeps_its_ids_and_its_uuids() {
+    let columns = "optional fixed_len_byte_array(16) id (UUID) = 1; optional fixed_len_byte_array(16) hash;";
+    let schema = parse_message_type(&format!("message table {{ {columns} }}")).unwrap();
+    let writer = SerializedFileWriter::new(Vec::new(), Arc::new(schema), Default::default()).unwrap();
+    let fixture = Fixture::new(10);
+    fixture.storage.put("data", writer.into_inner().unwrap());
+    let (scan, split) = describe_file(Arc::new(fixture.storage.clone()), "data").unwrap();
+    assert_eq!(scan.schema.fields, [field(1, "id", "uuid"), field(2, "hash", "fixed[16]")]);
+    assert_eq!(fixture.count(&scan, &split), 0);
+}

@@ -1,10 +1,11 @@
 //! Position delete files, deletion vectors and byte ranges.
 
 use crampon_host::{ErrorKind, Metric};
-use crampon_model::{DeleteFile, Relocation, ScanDescription, Schema, SplitDescription};
-use crampon_testkit::files;
+use crampon_model::{DeleteFile, FileFormat, Relocation, ScanDescription, Schema, SplitDescription};
+use crampon_testkit::{arrays, files};
+use serde_json::json;
 
-use crate::support::{Fixture, assert_fails, field, numbers, scan_of, with_deletes};
+use crate::support::{Fixture, assert_fails, field, numbers, parse_rows, scan_of, with_deletes};
 
 /// Ten rows to a row group, each holding its own position.
 fn numbered(path: &str, rows: i64) -> (Fixture, ScanDescription, SplitDescription) {
@@ -103,4 +104,25 @@ fn a_negative_position_or_a_data_file_as_a_delete_file_is_an_error() {
     assert_fails(fixture.open(&scan, &with_deletes(&split, &[negative])), ErrorKind::Corrupt, &["deletes", "negative"]);
     let wrong = DeleteFile::Position { path: "data".into(), format: split.format, file_size: None };
     assert_fails(fixture.open(&scan, &with_deletes(&split, &[wrong])), ErrorKind::Corrupt, &["not a position delete"]);
+}
+
+#[test]
+fn strings_of_every_width_survive_deletes_with_and_without_a_dictionary() {
+    let (fixture, fields) = (Fixture::new(200), [field(1, "text", "string")]);
+    for (longest, has_dictionary) in
+        [0, 1, 16, 17, 32, 33, 64, 65].into_iter().flat_map(|width| [(width, true), (width, false)])
+    {
+        let row = |number: usize| {
+            json!([(number % 7 != 3).then(|| (number % 5).to_string().repeat(longest >> (number % 4)))])
+        };
+        let batch = arrays::batch(&fields, &parse_rows(&fields, &(0..200).map(row).collect()));
+        fixture
+            .storage
+            .put("data", files::parquet([batch], files::row_groups_of(200).set_dictionary_enabled(has_dictionary)));
+        let split = with_deletes(
+            &SplitDescription::new("data", FileFormat::Parquet),
+            &[fixture.vector("vector", (0..200).step_by(3))],
+        );
+        fixture.assert_reads(&scan_of(&fields), &split, (0..200).filter(|number| number % 3 != 0).map(row).collect());
+    }
 }

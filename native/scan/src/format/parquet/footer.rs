@@ -46,7 +46,7 @@ pub(super) fn parse(footer: &[u8]) -> Result<ParquetMetaData> {
     }
     let options = ParquetMetaDataOptions::new()
         .with_column_stats_policy(ParquetStatisticsPolicy::SkipAll)
-        .with_encoding_stats_policy(ParquetStatisticsPolicy::SkipAll)
+        .with_encoding_stats_as_mask(true)
         .with_size_stats_policy(ParquetStatisticsPolicy::SkipAll);
     guarded(|| ParquetMetaDataReader::decode_metadata_with_options(footer, Some(&options)))
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use arrow_schema::{DataType, FieldRef, Fields, TimeUnit};
 use crampon_host::{Error, Result};
 use parquet::arrow::{FieldLevels, ProjectionMask, parquet_to_arrow_field_levels, parquet_to_arrow_schema};
-use parquet::basic::Type as PhysicalType;
+use parquet::basic::{Encoding, LogicalType, Type as PhysicalType};
 use parquet::file::metadata::ParquetMetaData;
 
 use super::{ParquetFile, damaged, guarded};
@@ -48,6 +48,9 @@ fn describe(field: &FieldRef, metadata: &ParquetMetaData, next_leaf: &mut usize)
         name: field.name().clone(),
         // Some writers spell "no id" as -1.
         id: field.metadata().get(FIELD_ID_KEY).and_then(|id| id.parse().ok()).filter(|id| *id >= 0),
+        is_uuid: matches!(kind, FileKind::Leaf(_))
+            && metadata.file_metadata().schema_descr().column(first_leaf).logical_type_ref()
+                == Some(&LogicalType::Uuid),
         kind,
         children,
         leaves: first_leaf..*next_leaf,
@@ -72,6 +75,10 @@ pub(super) fn levels(file: &ParquetFile, leaves: &Leaves) -> Result<FieldLevels>
             (Some(DataType::Dictionary(key, _)), PhysicalType::BYTE_ARRAY) => {
                 DataType::Dictionary(key.clone(), Box::new(stored.clone()))
             }
+            // Removing deleted rows from the keys and expanding the rest is quicker than decoding every string.
+            (Some(DataType::Utf8), _) if *stored == DataType::Utf8 && is_dictionary_column(&file.metadata, leaf) => {
+                DataType::Dictionary(Box::new(DataType::Int32), Box::new(DataType::Utf8))
+            }
             _ => stored.clone(),
         }
     };
@@ -79,6 +86,17 @@ pub(super) fn levels(file: &ParquetFile, leaves: &Leaves) -> Result<FieldLevels>
     let mask = ProjectionMask::leaves(descriptor, leaves.keys().copied());
     // Hints are passed only if they say something: the crate cannot match them to a schema with an empty group.
     guarded(|| parquet_to_arrow_field_levels(descriptor, mask, (hints != file.arrow_fields).then_some(&hints)))
+}
+
+/// Whether a leaf is a top-level column with no page that falls back from the dictionary.
+fn is_dictionary_column(metadata: &ParquetMetaData, leaf: usize) -> bool {
+    let column = metadata.file_metadata().schema_descr().column(leaf);
+    let mut encodings = metadata.row_groups().iter().map(|group| group.column(leaf).page_encoding_stats_mask());
+    column.path().parts().len() == 1
+        && column.max_rep_level() == 0
+        && encodings.all(|used| {
+            used.is_some_and(|used| used.is_only(Encoding::RLE_DICTIONARY) || used.is_only(Encoding::PLAIN_DICTIONARY))
+        })
 }
 
 fn retype(field: &FieldRef, choose: &mut impl FnMut(&DataType) -> DataType) -> FieldRef {
