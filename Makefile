@@ -4,10 +4,10 @@ C_PROGRAMS := $(patsubst %.c,target/c/%,$(wildcard examples/c/*.c tests/c/*.c))
 EXAMPLE := java -jar examples/java/target/crampon-example.jar
 MAVEN := mvn --quiet
 
-.PHONY: demo test test-rust test-java test-c debug-library lint format dist bench
+.PHONY: demo test test-rust test-java test-c debug-library release lint format dist bench
+.NOTPARALLEL:
 
-demo:
-	cargo build --release --package crampon-ffi
+demo: release
 	$(MAVEN) -Pexamples -pl examples/java --also-make package -Dcrampon.profile=release -Dmaven.test.skip
 	rm -rf target/demo
 	$(EXAMPLE) target/demo
@@ -46,8 +46,10 @@ format:
 	cargo fmt --all
 	$(MAVEN) --non-recursive spotless:apply
 
-dist:
+release:
 	cargo build --release --package crampon-ffi --package crampon-cli
+
+dist: release
 	$(MAVEN) -pl jvm-bindings/core package -Dcrampon.profile=release -Dmaven.test.skip
 	rm -rf dist
 	mkdir -p dist/bin dist/lib dist/include dist/jars

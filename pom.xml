@@ -76,7 +76,7 @@
           <version>3.5.4</version>
           <configuration>
             <!-- The JVM only prints what -Xcheck:jni finds. JniWarnings reads this log and fails the test. -->
-            <argLine>-Xcheck:jni -XX:+UnlockDiagnosticVMOptions -XX:+LogVMOutput -XX:LogFile=target/jvm.log</argLine>
+            <argLine>-Xcheck:jni -XX:+UnlockDiagnosticVMOptions -XX:+LogVMOutput -XX:-DisplayVMOutput -XX:LogFile=target/jvm.log</argLine>
             <systemPropertyVariables>
               <junit.jupiter.extensions.autodetection.enabled>true</junit.jupiter.extensions.autodetection.enabled>
               <crampon.test.native>${crampon.native}</crampon.test.native>

@@ -52,8 +52,115 @@ struct ArrowArray {
 
 #endif  // ARROW_C_DATA_INTERFACE
 
+// The `length_hint` of a file whose size the table does not record.
+#define CRAMPON_UNKNOWN_LENGTH 18446744073709551615ull
+
+// The outcome of a call. Treat a code that you do not know as a failure.
+enum CramponStatus
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // The call succeeded.
+  CRAMPON_STATUS_OK = 0,
+  // The caller passed something that cannot be right.
+  CRAMPON_STATUS_INVALID_ARGUMENT = 1,
+  // The input is valid but Crampon cannot handle it. Raised before any row, so that an engine can fall back.
+  CRAMPON_STATUS_UNSUPPORTED = 2,
+  // A file, snapshot or column does not exist.
+  CRAMPON_STATUS_NOT_FOUND = 3,
+  // Storage failed.
+  CRAMPON_STATUS_IO = 4,
+  // A file is damaged or is not what it should be.
+  CRAMPON_STATUS_CORRUPT = 5,
+  // The memory budget would be exceeded.
+  CRAMPON_STATUS_MEMORY_LIMIT = 6,
+  // The work was cancelled.
+  CRAMPON_STATUS_CANCELLED = 7,
+  // The object was used after it was closed.
+  CRAMPON_STATUS_CLOSED = 8,
+  // Another writer got there first.
+  CRAMPON_STATUS_CONFLICT = 9,
+  // A bug in Crampon.
+  CRAMPON_STATUS_INTERNAL = 10,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum CramponStatus CramponStatus;
+#else
+typedef int32_t CramponStatus;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// A flag that readers check before each batch and each read. Any number of readers may share one.
+typedef struct CramponCancellation CramponCancellation;
+
+// A memory budget, metrics, and a cache of parsed deletes that scans share. Deletes are cached by path, so within
+// one context a path must always name the same content.
+typedef struct CramponContext CramponContext;
+
 // Why a call failed. Immutable.
 typedef struct CramponError CramponError;
+
+// The description of a scan and those of its splits. It serves one `crampon_plan_next_split` at a time, and refuses
+// another.
+typedef struct CramponPlan CramponPlan;
+
+// The rows of one split that survive its deletes, in file order. It serves one call at a time, and refuses another.
+typedef struct CramponReader CramponReader;
+
+// What the splits of a scan have in common. Immutable.
+typedef struct CramponScan CramponScan;
+
+// Where files come from. Wherever a storage is an argument, NULL means local files.
+typedef struct CramponStorage CramponStorage;
+
+// One version of an Iceberg table's metadata. Immutable.
+typedef struct CramponTable CramponTable;
+
+// A range of a file, and the place for its bytes.
+typedef struct CramponReadRequest {
+  // Where in the file the range starts.
+  uint64_t offset;
+  // The number of bytes.
+  uint64_t length;
+  // The destination, which is valid only until the callback returns.
+  uint8_t *buffer;
+} CramponReadRequest;
+
+// The host's file system.
+//
+// A callback runs on the thread that called Crampon, and must not throw or jump out. Several threads may call `open`
+// at once; a file is used by one thread at a time. `open` and `read` return a CramponStatus. The caller sees NOT_FOUND,
+// CORRUPT, MEMORY_LIMIT and CANCELLED as they are, and any other failure as IO. For a message, store the result of
+// `crampon_error_new` in `*error`; Crampon frees it.
+typedef struct CramponStorageCallbacks {
+  // `sizeof(CramponStorageCallbacks)`. Later versions add members only at the end.
+  uint64_t size;
+  // Passed to every callback.
+  void *state;
+  // Opens `path`, which is also NUL-terminated, and stores any pointer in `*file` and the size in `*length`.
+  // `length_hint` is the size that the table records, which some writers get wrong. A missing file must give
+  // CRAMPON_STATUS_NOT_FOUND.
+  int32_t (*open)(void *state,
+                  const char *path,
+                  uint64_t path_length,
+                  uint64_t length_hint,
+                  void **file,
+                  uint64_t *length,
+                  struct CramponError **error);
+  // Fills every buffer completely, or fails. The ranges are in ascending order, inside the file, not empty and
+  // disjoint; the host may fetch them in parallel.
+  int32_t (*read)(void *state,
+                  void *file,
+                  const struct CramponReadRequest *requests,
+                  uint64_t count,
+                  struct CramponError **error);
+  // Called once for each successful `open`.
+  void (*close)(void *state, void *file);
+  // Called once, when the storage and all that was made with it have been freed. May be NULL.
+  void (*release)(void *state);
+} CramponStorageCallbacks;
 
 #ifdef __cplusplus
 extern "C" {
@@ -62,12 +169,129 @@ extern "C" {
 // Returns the library's version, such as "0.1.0", as a NUL-terminated string that is never freed.
 const char *crampon_version(void);
 
+// Creates a flag that is not set.
+CramponStatus crampon_cancellation_new(struct CramponCancellation **cancellation, struct CramponError **error);
+
+// Sets the flag for good, and returns at once. Does nothing with NULL.
+void crampon_cancellation_cancel(const struct CramponCancellation *cancellation);
+
+// Frees a flag without setting it.
+void crampon_cancellation_free(struct CramponCancellation *cancellation);
+
+// Creates a context. `options` is empty or a JSON object with any of:
+// - "memory-limit": the most bytes that open readers and cached deletes may hold together. By default, no limit.
+// - "delete-cache-bytes": the most bytes of parsed deletes to keep for later splits.
+CramponStatus crampon_context_new(const char *options,
+                                  uint64_t options_length,
+                                  struct CramponContext **context,
+                                  struct CramponError **error);
+
+// Reads a metric, such as "rows-deleted" or "memory-used". The error for an unknown name lists them all.
+CramponStatus crampon_context_metric(const struct CramponContext *context,
+                                     const char *name,
+                                     uint64_t name_length,
+                                     uint64_t *value,
+                                     struct CramponError **error);
+
+// Frees a context.
+void crampon_context_free(struct CramponContext *context);
+
 // Returns a NUL-terminated UTF-8 message that names the file or argument and the cause. It lives as long as `error`.
 // The message of NULL is empty.
 const char *crampon_error_message(const struct CramponError *error);
 
+// Creates an error for a storage callback to report. Returns NULL, which callbacks may report too, if `message` is NULL.
+struct CramponError *crampon_error_new(const char *message,
+                                       uint64_t message_length);
+
 // Frees an error.
 void crampon_error_free(struct CramponError *error);
+
+// Prepares a scan from its JSON description. Reads no file.
+CramponStatus crampon_scan_new(const struct CramponContext *context,
+                               const struct CramponStorage *storage,
+                               const char *description,
+                               uint64_t description_length,
+                               struct CramponScan **scan,
+                               struct CramponError **error);
+
+// Stores the schema of every batch: a struct with a child for each column. Call its `release` when you are done.
+// On failure `release` is NULL.
+CramponStatus crampon_scan_schema(const struct CramponScan *scan,
+                                  struct ArrowSchema *schema,
+                                  struct CramponError **error);
+
+// Frees a scan.
+void crampon_scan_free(struct CramponScan *scan);
+
+// Opens a split from its JSON description: reads the data file's footer and loads the deletes. Whatever is
+// unsupported fails here. `cancellation`, which may be NULL, stops this call and the reader's later ones.
+CramponStatus crampon_reader_new(const struct CramponScan *scan,
+                                 const char *split,
+                                 uint64_t split_length,
+                                 const struct CramponCancellation *cancellation,
+                                 struct CramponReader **reader,
+                                 struct CramponError **error);
+
+// Stores the next batch, a struct array of at least one row. It needs no handle to stay valid; call its `release`
+// when you are done. At the end, and on failure, `release` is NULL. Once reading has failed, every later call fails.
+CramponStatus crampon_reader_next(const struct CramponReader *reader,
+                                  struct ArrowArray *batch,
+                                  struct CramponError **error);
+
+// Frees a reader, and closes its file if it is still open.
+void crampon_reader_free(struct CramponReader *reader);
+
+// Creates a storage from a copy of `callbacks`. If this fails, no callback is called.
+CramponStatus crampon_storage_new(const struct CramponStorageCallbacks *callbacks,
+                                  struct CramponStorage **storage,
+                                  struct CramponError **error);
+
+// Frees a storage.
+void crampon_storage_free(struct CramponStorage *storage);
+
+// Opens the table at `location`, which is its folder or a metadata file. With the host's storage, a folder needs a
+// version hint. `options` is empty or a JSON object with:
+// - "relocations": an array of {"from": prefix, "to": prefix}, applied to the paths that the table records.
+CramponStatus crampon_table_new(const struct CramponStorage *storage,
+                                const char *location,
+                                uint64_t location_length,
+                                const char *options,
+                                uint64_t options_length,
+                                struct CramponTable **table,
+                                struct CramponError **error);
+
+// Frees a table.
+void crampon_table_free(struct CramponTable *table);
+
+// Plans a scan. `options` is empty or a JSON object with any of:
+// - "snapshot-id": the snapshot to read. By default, the current one.
+// - "select": an array of column paths. By default, every column.
+// - "batch-size": the most rows in a batch.
+CramponStatus crampon_plan_new(const struct CramponTable *table,
+                               const char *options,
+                               uint64_t options_length,
+                               struct CramponPlan **plan,
+                               struct CramponError **error);
+
+// Stores the description to pass to `crampon_scan_new`. Free it with `crampon_string_free`.
+CramponStatus crampon_plan_scan(const struct CramponPlan *plan,
+                                char **description,
+                                uint64_t *length,
+                                struct CramponError **error);
+
+// Stores the next description to pass to `crampon_reader_new`, or NULL at the end. Free it with
+// `crampon_string_free`. Once planning has failed, every later call fails.
+CramponStatus crampon_plan_next_split(const struct CramponPlan *plan,
+                                      char **description,
+                                      uint64_t *length,
+                                      struct CramponError **error);
+
+// Frees a plan.
+void crampon_plan_free(struct CramponPlan *plan);
+
+// Frees a description. Until then it is NUL-terminated, and must not be changed. Does nothing with NULL.
+void crampon_string_free(char *string);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -107,7 +107,7 @@ extern "system" fn Java_io_crampon_SplitReader_nativeNext(env: EnvUnowned, _clas
     call(env, |_| {
         let mut split = reader.split.enter("reader")?;
         let batch = split.as_mut().ok_or_else(|| Error::internal("the reader was never opened"))?.next_batch()?;
-        // The thread that closed the reader has moved on, and nobody would close this batch.
+        // A close during the last read must cancel the call too.
         reader.cancellation.check()?;
         Ok(batch.map_or(0, handle::new))
     })
