@@ -101,7 +101,7 @@ impl<const N: usize> NumberSet<N> {
             table.make_room(room.saturating_sub(table.len()).max(group.len()), |key| seed.hash_number(key))?;
             for (key, hash) in group.iter().zip(prepare(table, group.iter().map(|key| seed.hash_number(key)))) {
                 if let Some(vacancy) = table.vacancy(hash, |known| known == key).filter(|_| *key != [0; N]) {
-                    table.fill(vacancy, *key);
+                    table.fill(vacancy, hash, *key);
                 }
             }
         }
@@ -110,10 +110,10 @@ impl<const N: usize> NumberSet<N> {
 
     fn mark(&self, keys: &[[u64; N]], deleted: &mut [u64]) {
         for (group, deleted) in keys.chunks(GROUP).zip(deleted.chunks_mut(GROUP / 64)) {
-            let hashes = prepare(&self.table, group.iter().map(|key| self.seed.hash_number(key)));
-            for (row, (key, hash)) in group.iter().zip(&hashes).enumerate() {
-                deleted[row / 64] |= u64::from(self.table.vacancy(*hash, |known| known == key).is_none()) << (row % 64);
-            }
+            self.table.candidates(group.iter().map(|key| self.seed.hash_number(key)), |row, hash| {
+                let found = self.table.vacancy(hash, |known| *known == group[row]).is_none();
+                deleted[row / 64] |= u64::from(found) << (row % 64);
+            });
         }
     }
 }
@@ -149,7 +149,7 @@ impl TextSet {
                 if let Some(vacancy) = self.vacancy(key, hash) {
                     let start = self.text.len() as u64;
                     self.text.extend_from_slice(key);
-                    self.table.fill(vacancy, [hash, (start << 32) | self.text.len() as u64]);
+                    self.table.fill(vacancy, hash, [hash, (start << 32) | self.text.len() as u64]);
                 }
             }
         }
@@ -158,10 +158,11 @@ impl TextSet {
 
     fn mark(&self, keys: &Keys, deleted: &mut [u64]) {
         for group in keys.texts.chunks(GROUP) {
-            let hashes = prepare(&self.table, group.iter().map(|(_, span)| self.seed.hash(&keys.text[span.clone()])));
-            for ((row, span), hash) in group.iter().zip(hashes) {
+            let hashes = group.iter().map(|(_, span)| self.seed.hash(&keys.text[span.clone()]));
+            self.table.candidates(hashes, |index, hash| {
+                let (row, span) = &group[index];
                 deleted[row / 64] |= u64::from(self.vacancy(&keys.text[span.clone()], hash).is_none()) << (row % 64);
-            }
+            });
         }
     }
 }

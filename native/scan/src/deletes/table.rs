@@ -7,17 +7,22 @@ use crampon_host::{Error, ErrorKind, MemoryBudget, Reservation, Result};
 
 /// How many keys to fetch together: few enough for their slots to stay in the nearest cache.
 pub(super) const GROUP: usize = 256;
+/// Few searches look further than this many slots beyond their home.
+const USUAL_RUN: usize = 3;
+const SLOTS_PER_FILTER_WORD: usize = 16;
 
 /// Open addressing with linear probing, at most half full. A slot of zeros is empty.
 pub(super) struct Table<const N: usize> {
     slots: Vec<[u64; N]>,
+    /// A Bloom filter of four bits for each slot. It stays in the cache, and settles most searches for absent keys.
+    filter: Vec<u64>,
     len: usize,
     memory: Reservation,
 }
 
 impl<const N: usize> Table<N> {
     pub fn new(budget: &MemoryBudget) -> Result<Self> {
-        Ok(Self { slots: vec![[0; N]], len: 0, memory: budget.reserve(0)? })
+        Ok(Self { slots: vec![[0; N]], filter: vec![0], len: 0, memory: budget.reserve(0)? })
     }
 
     pub fn len(&self) -> usize {
@@ -36,9 +41,28 @@ impl<const N: usize> Table<N> {
         ((u128::from(hash) * self.slots.len() as u128) >> 64) as usize
     }
 
+    /// The word of the filter, and the two bits in it, that stand for a hash.
+    fn filter_bits(&self, hash: u64) -> (usize, u64) {
+        (self.home(hash) / SLOTS_PER_FILTER_WORD, 1 << ((hash >> 20) % 64) | 1 << ((hash >> 26) % 64))
+    }
+
+    /// Calls `visit` with the index and hash of each of up to [`GROUP`] keys that may be present.
+    pub fn candidates(&self, hashes: impl Iterator<Item = u64>, mut visit: impl FnMut(usize, u64)) {
+        let (mut indexes, mut kept, mut count) = ([0; GROUP], [0; GROUP], 0);
+        for (index, hash) in hashes.enumerate() {
+            let (word, bits) = self.filter_bits(hash);
+            (indexes[count], kept[count]) = (index, hash);
+            count += usize::from(self.filter[word] & bits == bits);
+        }
+        self.fetch(&kept[..count]);
+        indexes.iter().zip(&kept[..count]).for_each(|(index, hash)| visit(*index, *hash));
+    }
+
     /// Brings the slots for these hashes into the cache. No load depends on another, so they overlap.
     pub fn fetch(&self, hashes: &[u64]) {
-        std::hint::black_box(hashes.iter().fold(0, |all, hash| all ^ self.slots[self.home(*hash)][0]));
+        // A search often runs on past its home, into the next cache line.
+        let touch = |home: usize| self.slots[home][0] ^ self.slots[(home + USUAL_RUN).min(self.slots.len() - 1)][0];
+        std::hint::black_box(hashes.iter().fold(0, |all, hash| all ^ touch(self.home(*hash))));
     }
 
     /// `None` if an entry matches; otherwise the empty slot where one belongs.
@@ -55,7 +79,9 @@ impl<const N: usize> Table<N> {
     }
 
     /// Fills a vacancy, for which room has been made.
-    pub fn fill(&mut self, vacancy: usize, entry: [u64; N]) {
+    pub fn fill(&mut self, vacancy: usize, hash: u64, entry: [u64; N]) {
+        let (word, bits) = self.filter_bits(hash);
+        self.filter[word] |= bits;
         self.slots[vacancy] = entry;
         self.len += 1;
     }
@@ -67,14 +93,17 @@ impl<const N: usize> Table<N> {
             return Ok(());
         }
         let count = needed.max(self.slots.len() * 2);
-        let bytes = (count * size_of::<[u64; N]>()) as u64;
+        let filter_words = count.div_ceil(SLOTS_PER_FILTER_WORD);
+        let bytes = ((count * N + filter_words) * size_of::<u64>()) as u64;
         self.memory.resize(self.memory.bytes() + bytes)?;
         let mut slots = Vec::new();
         slots.try_reserve_exact(count).map_err(|_| too_many_keys())?;
         slots.resize(count, [0; N]);
+        (self.filter, self.len) = (vec![0; filter_words], 0);
         for entry in std::mem::replace(&mut self.slots, slots).into_iter().filter(|slot| *slot != [0; N]) {
-            if let Some(vacancy) = self.vacancy(hash(&entry), |_| false) {
-                self.slots[vacancy] = entry;
+            let hash = hash(&entry);
+            if let Some(vacancy) = self.vacancy(hash, |_| false) {
+                self.fill(vacancy, hash, entry);
             }
         }
         self.memory.resize(bytes)
