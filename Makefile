@@ -3,8 +3,11 @@ C_RULES := -std=c11 -D_POSIX_C_SOURCE=200809L -Wall -Wextra -Wpedantic -Werror -
 C_PROGRAMS := $(patsubst %.c,target/c/%,$(wildcard examples/c/*.c tests/c/*.c))
 EXAMPLE := java -jar examples/java/target/crampon-example.jar
 MAVEN := mvn --quiet
+NEWEST_SPARK := 4.3.0
+CONFORMANCE := $(MAVEN) -pl tests/conformance --also-make test -Dtest='io.crampon.conformance.*Test' \
+	-Dsurefire.failIfNoSpecifiedTests=false
 
-.PHONY: demo test test-rust test-java test-c debug-library release lint format dist bench
+.PHONY: conformance demo test test-rust test-java test-c debug-library release lint format dist bench
 .NOTPARALLEL:
 
 demo: release
@@ -22,6 +25,14 @@ debug-library:
 
 test-java: debug-library
 	$(MAVEN) package
+	$(CONFORMANCE) -Dspark.version=$(NEWEST_SPARK)
+
+# The collation tests at full size, against both Spark releases and icu_collator.
+conformance: export CRAMPON_FULL = 1
+conformance: release
+	$(CONFORMANCE) -Dcrampon.profile=release
+	$(CONFORMANCE) -Dcrampon.profile=release -Dspark.version=$(NEWEST_SPARK)
+	cargo test --release --package crampon-collation
 
 # The C programs read the table that the Java example has Iceberg write.
 test-c: $(C_PROGRAMS)

@@ -17,6 +17,7 @@
 
   <modules>
     <module>jvm-bindings/core</module>
+    <module>tests/conformance</module>
   </modules>
 
   <properties>
@@ -28,6 +29,7 @@
     <crampon.platform>linux-${os.arch}</crampon.platform>
     <hadoop.version>3.4.3</hadoop.version>
     <iceberg.version>1.12.0</iceberg.version>
+    <spark.version>4.1.4</spark.version>
   </properties>
 
   <dependencyManagement>
@@ -108,6 +110,7 @@
               <include>benches/*/src/**/*.java</include>
               <include>examples/*/src/**/*.java</include>
               <include>jvm-bindings/*/src/**/*.java</include>
+              <include>tests/*/src/**/*.java</include>
             </includes>
             <palantirJavaFormat>
               <version>2.103.0</version>
@@ -125,6 +128,7 @@
             <directory>benches</directory>
             <directory>examples</directory>
             <directory>jvm-bindings</directory>
+            <directory>tests</directory>
           </sourceDirectories>
           <excludes>**/target/**</excludes>
         </configuration>
@@ -145,6 +149,12 @@
       <id>examples</id>
       <modules>
         <module>examples/java</module>
+      </modules>
+    </profile>
+    <profile>
+      <id>benches</id>
+      <modules>
+        <module>benches/jmh</module>
       </modules>
     </profile>
   </profiles>

@@ -3,6 +3,7 @@
 #ifndef CRAMPON_H
 #define CRAMPON_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 // Crampon's C interface. These rules hold for every function unless its comment says otherwise.
@@ -95,12 +96,24 @@ typedef int32_t CramponStatus;
 // A flag that readers check before each batch and each read. Any number of readers may share one.
 typedef struct CramponCancellation CramponCancellation;
 
+// A way to order, equate and search UTF-8 strings. Immutable; any number of threads may use one at a time.
+//
+// Strings need not be valid: except under UTF8_BINARY, each maximal invalid sequence counts as U+FFFD.
+typedef struct CramponCollation CramponCollation;
+
 // A memory budget, metrics, and a cache of parsed deletes that scans share. Deletes are cached by path, so within
 // one context a path must always name the same content.
 typedef struct CramponContext CramponContext;
 
 // Why a call failed. Immutable.
 typedef struct CramponError CramponError;
+
+// A SQL LIKE pattern under a collation. Immutable; any number of threads may use one at a time.
+typedef struct CramponLike CramponLike;
+
+// A literal to look for under a collation. A match never splits a character, a contraction or a letter from its
+// accents. Immutable; any number of threads may use one at a time.
+typedef struct CramponPattern CramponPattern;
 
 // The description of a scan and those of its splits. It serves one `crampon_plan_next_split` at a time, and refuses
 // another.
@@ -112,8 +125,17 @@ typedef struct CramponReader CramponReader;
 // What the splits of a scan have in common. Immutable.
 typedef struct CramponScan CramponScan;
 
+// The sort keys of a column, end to end. Immutable.
+typedef struct CramponSortKeys CramponSortKeys;
+
 // Where files come from. Wherever a storage is an argument, NULL means local files.
 typedef struct CramponStorage CramponStorage;
+
+// A checked view of a column of strings, any of which may be null. It copies nothing: the memory that it was made from
+// must stay unchanged until it is freed. Any number of threads may use one at a time.
+//
+// A function that takes one writes a result for each row, and its `count` must be the number of rows.
+typedef struct CramponStrings CramponStrings;
 
 // One version of an Iceberg table's metadata. Immutable.
 typedef struct CramponTable CramponTable;
@@ -178,6 +200,136 @@ void crampon_cancellation_cancel(const struct CramponCancellation *cancellation)
 // Frees a flag without setting it.
 void crampon_cancellation_free(struct CramponCancellation *cancellation);
 
+// Opens a collation on the built-in data. `name`, in any letter case, is one of Spark's ("UTF8_LCASE", "UNICODE_CI",
+// "de_CI_AI"), a locale with a strength ("sr-primary"), or a BCP 47 tag with ICU's options ("de-u-co-phonebk").
+CramponStatus crampon_collation_new(const char *name,
+                                    uint64_t name_length,
+                                    struct CramponCollation **collation,
+                                    struct CramponError **error);
+
+// Frees a collation. Patterns that were made from it stay valid.
+void crampon_collation_free(struct CramponCollation *collation);
+
+// Returns the canonical name, NUL-terminated. It lives as long as `collation`, and is empty for NULL.
+const char *crampon_collation_name(const struct CramponCollation *collation);
+
+// Returns the reference collator and its data, like `crampon_collation_name`. Keys and hashes are comparable only if
+// both the name and the version agree.
+const char *crampon_collation_version(const struct CramponCollation *collation);
+
+// Counts the keys and searches that the reference collator has answered, at its own speed, under this name.
+CramponStatus crampon_collation_leftovers(const struct CramponCollation *collation,
+                                          uint64_t *count,
+                                          struct CramponError **error);
+
+// Sets `*order` to -1, 0 or 1 as `left` sorts before, with or after `right`.
+CramponStatus crampon_collation_compare(const struct CramponCollation *collation,
+                                        const char *left,
+                                        uint64_t left_length,
+                                        const char *right,
+                                        uint64_t right_length,
+                                        int32_t *order,
+                                        struct CramponError **error);
+
+// Tells whether two strings compare as equal.
+CramponStatus crampon_collation_equals(const struct CramponCollation *collation,
+                                       const char *left,
+                                       uint64_t left_length,
+                                       const char *right,
+                                       uint64_t right_length,
+                                       bool *equal,
+                                       struct CramponError **error);
+
+// Makes the sort key of `text`: bytes that order as it does. `*key_length` is the whole key's length, of which at most
+// `capacity` bytes are written; if it is greater, call again with more room.
+CramponStatus crampon_collation_sort_key(const struct CramponCollation *collation,
+                                         const char *text,
+                                         uint64_t text_length,
+                                         uint8_t *key,
+                                         uint64_t capacity,
+                                         uint64_t *key_length,
+                                         struct CramponError **error);
+
+// Gives the first eight bytes of the sort key as a big-endian number, padded with zeros.
+CramponStatus crampon_collation_sort_prefix(const struct CramponCollation *collation,
+                                            const char *text,
+                                            uint64_t text_length,
+                                            uint64_t *prefix,
+                                            struct CramponError **error);
+
+// Gives a hash that is the same for equal strings, in every process.
+CramponStatus crampon_collation_hash(const struct CramponCollation *collation,
+                                     const char *text,
+                                     uint64_t text_length,
+                                     uint64_t *hash,
+                                     struct CramponError **error);
+
+// Hashes the sort key as Spark's shuffles do. `seed` is 42 for the first column, then the hash so far.
+CramponStatus crampon_collation_spark_hash(const struct CramponCollation *collation,
+                                           const char *text,
+                                           uint64_t text_length,
+                                           int32_t seed,
+                                           int32_t *hash,
+                                           struct CramponError **error);
+
+// Compares two columns row by row, writing -1, 0 or 1. Nulls sort first and equal each other.
+CramponStatus crampon_collation_compare_batch(const struct CramponCollation *collation,
+                                              const struct CramponStrings *left,
+                                              const struct CramponStrings *right,
+                                              int8_t *orders,
+                                              uint64_t count,
+                                              struct CramponError **error);
+
+// Writes the row numbers in ascending order. Nulls come first, and equal strings keep their order.
+CramponStatus crampon_collation_sort(const struct CramponCollation *collation,
+                                     const struct CramponStrings *strings,
+                                     uint32_t *permutation,
+                                     uint64_t count,
+                                     struct CramponError **error);
+
+// Gives equal strings one id, counting from zero in order of first appearance. The nulls are a group of their own.
+CramponStatus crampon_collation_group_ids(const struct CramponCollation *collation,
+                                          const struct CramponStrings *strings,
+                                          uint32_t *ids,
+                                          uint64_t count,
+                                          struct CramponError **error);
+
+// `crampon_collation_sort_prefix` for each row; zero for a null.
+CramponStatus crampon_collation_sort_prefixes(const struct CramponCollation *collation,
+                                              const struct CramponStrings *strings,
+                                              uint64_t *prefixes,
+                                              uint64_t count,
+                                              struct CramponError **error);
+
+// `crampon_collation_hash` for each row; zero for a null.
+CramponStatus crampon_collation_hashes(const struct CramponCollation *collation,
+                                       const struct CramponStrings *strings,
+                                       uint64_t *hashes,
+                                       uint64_t count,
+                                       struct CramponError **error);
+
+// Replaces each seed in `hashes` with `crampon_collation_spark_hash` of its row. A null leaves its seed.
+CramponStatus crampon_collation_spark_hashes(const struct CramponCollation *collation,
+                                             const struct CramponStrings *strings,
+                                             int32_t *hashes,
+                                             uint64_t count,
+                                             struct CramponError **error);
+
+// Makes the sort key of each row. A null has the empty key.
+CramponStatus crampon_sort_keys_new(const struct CramponCollation *collation,
+                                    const struct CramponStrings *strings,
+                                    struct CramponSortKeys **keys,
+                                    struct CramponError **error);
+
+// Lends the keys until they are freed: that of row `i` runs from `(*offsets)[i]` to `(*offsets)[i + 1]` in `*bytes`.
+CramponStatus crampon_sort_keys_buffers(const struct CramponSortKeys *keys,
+                                        const uint64_t **offsets,
+                                        const uint8_t **bytes,
+                                        struct CramponError **error);
+
+// Frees sort keys.
+void crampon_sort_keys_free(struct CramponSortKeys *keys);
+
 // Creates a context. `options` is empty or a JSON object with any of:
 // - "memory-limit": the most bytes that open readers and cached deletes may hold together. By default, no limit.
 // - "delete-cache-bytes": the most bytes of parsed deletes to keep for later splits.
@@ -206,6 +358,99 @@ struct CramponError *crampon_error_new(const char *message,
 
 // Frees an error.
 void crampon_error_free(struct CramponError *error);
+
+// Compiles a literal. Search is unsupported with a case level (AI without CI), with numeric ordering, and beyond the
+// tertiary strength.
+CramponStatus crampon_pattern_new(const struct CramponCollation *collation,
+                                  const char *literal,
+                                  uint64_t literal_length,
+                                  struct CramponPattern **pattern,
+                                  struct CramponError **error);
+
+// Frees a pattern.
+void crampon_pattern_free(struct CramponPattern *pattern);
+
+// Tells whether `text` contains the literal.
+CramponStatus crampon_pattern_contains(const struct CramponPattern *pattern,
+                                       const char *text,
+                                       uint64_t text_length,
+                                       bool *found,
+                                       struct CramponError **error);
+
+// `crampon_pattern_contains` for each row; false for a null.
+CramponStatus crampon_pattern_contains_batch(const struct CramponPattern *pattern,
+                                             const struct CramponStrings *strings,
+                                             bool *found,
+                                             uint64_t count,
+                                             struct CramponError **error);
+
+// Tells whether `text` starts with the literal.
+CramponStatus crampon_pattern_starts_with(const struct CramponPattern *pattern,
+                                          const char *text,
+                                          uint64_t text_length,
+                                          bool *found,
+                                          struct CramponError **error);
+
+// `crampon_pattern_starts_with` for each row; false for a null.
+CramponStatus crampon_pattern_starts_with_batch(const struct CramponPattern *pattern,
+                                                const struct CramponStrings *strings,
+                                                bool *found,
+                                                uint64_t count,
+                                                struct CramponError **error);
+
+// Tells whether `text` ends with the literal.
+CramponStatus crampon_pattern_ends_with(const struct CramponPattern *pattern,
+                                        const char *text,
+                                        uint64_t text_length,
+                                        bool *found,
+                                        struct CramponError **error);
+
+// `crampon_pattern_ends_with` for each row; false for a null.
+CramponStatus crampon_pattern_ends_with_batch(const struct CramponPattern *pattern,
+                                              const struct CramponStrings *strings,
+                                              bool *found,
+                                              uint64_t count,
+                                              struct CramponError **error);
+
+// Gives the number of code points in `text` before the first match, or -1.
+CramponStatus crampon_pattern_index_of(const struct CramponPattern *pattern,
+                                       const char *text,
+                                       uint64_t text_length,
+                                       int64_t *index,
+                                       struct CramponError **error);
+
+// `crampon_pattern_index_of` for each row; -1 for a null.
+CramponStatus crampon_pattern_index_of_batch(const struct CramponPattern *pattern,
+                                             const struct CramponStrings *strings,
+                                             int64_t *indexes,
+                                             uint64_t count,
+                                             struct CramponError **error);
+
+// Compiles a LIKE pattern: `%` stands for any text and `_` for one code point. `escape` is the code point that may
+// precede either or itself, or -1 for none. The collation must be one that `crampon_pattern_new` takes.
+CramponStatus crampon_like_new(const struct CramponCollation *collation,
+                               const char *pattern,
+                               uint64_t pattern_length,
+                               int32_t escape,
+                               struct CramponLike **like,
+                               struct CramponError **error);
+
+// Frees a LIKE pattern.
+void crampon_like_free(struct CramponLike *like);
+
+// Tells whether all of `text` matches.
+CramponStatus crampon_like_matches(const struct CramponLike *like,
+                                   const char *text,
+                                   uint64_t text_length,
+                                   bool *matches,
+                                   struct CramponError **error);
+
+// `crampon_like_matches` for each row; false for a null.
+CramponStatus crampon_like_matches_batch(const struct CramponLike *like,
+                                         const struct CramponStrings *strings,
+                                         bool *matches,
+                                         uint64_t count,
+                                         struct CramponError **error);
 
 // Prepares a scan from its JSON description. Reads no file.
 CramponStatus crampon_scan_new(const struct CramponContext *context,
@@ -249,6 +494,26 @@ CramponStatus crampon_storage_new(const struct CramponStorageCallbacks *callback
 
 // Frees a storage.
 void crampon_storage_free(struct CramponStorage *storage);
+
+// Views `count` strings, where row `i` runs from `offsets[i]` to `offsets[i + 1]` in `bytes`. `validity` is NULL, or
+// has a bit for each row, lowest first, that is clear for a null.
+CramponStatus crampon_strings_new(const int32_t *offsets,
+                                  uint64_t count,
+                                  const char *bytes,
+                                  uint64_t bytes_length,
+                                  const uint8_t *validity,
+                                  struct CramponStrings **strings,
+                                  struct CramponError **error);
+
+// Views an Arrow array of strings or binaries: plain, large, view, or a dictionary of those. The caller still owns
+// `array`, and may release it only after freeing the view.
+CramponStatus crampon_strings_from_arrow(const struct ArrowArray *array,
+                                         const struct ArrowSchema *schema,
+                                         struct CramponStrings **strings,
+                                         struct CramponError **error);
+
+// Frees a view of strings.
+void crampon_strings_free(struct CramponStrings *strings);
 
 // Opens the table at `location`, which is its folder or a metadata file. With the host's storage, a folder needs a
 // version hint. `options` is empty or a JSON object with:

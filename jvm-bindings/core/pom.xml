@@ -14,6 +14,13 @@
   <description>The Java API with the native library inside. It has no required dependency.</description>
 
   <dependencies>
+    <!-- Only io.crampon.icu4j needs it, and takes whichever version the host has. -->
+    <dependency>
+      <groupId>com.ibm.icu</groupId>
+      <artifactId>icu4j</artifactId>
+      <version>77.1</version>
+      <optional>true</optional>
+    </dependency>
     <dependency>
       <groupId>org.apache.iceberg</groupId>
       <artifactId>iceberg-core</artifactId>

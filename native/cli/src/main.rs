@@ -1,5 +1,6 @@
 //! The `crampon` command.
 
+mod collation;
 mod failure;
 mod scan;
 
@@ -21,11 +22,20 @@ struct Arguments {
 enum Command {
     /// Print the rows of an Iceberg table, with its deletes applied, or of a Parquet file
     Scan(scan::ScanArguments),
+    /// Sort lines of text by a collation
+    Sort(collation::SortArguments),
+    /// Print the sort key of each line, in hexadecimal
+    Key(collation::TextArguments),
+    /// List the collations
+    Collations,
 }
 
 fn run(command: Command) -> Outcome {
     match command {
         Command::Scan(arguments) => scan::run(&arguments),
+        Command::Sort(arguments) => collation::sort(&arguments),
+        Command::Key(arguments) => collation::key(&arguments),
+        Command::Collations => collation::list(),
     }
 }
 

@@ -14,6 +14,11 @@ pub(crate) fn guard<T, E: From<Error>>(work: impl FnOnce() -> Result<T, E>) -> R
 
 #[cold]
 fn describe(payload: Box<dyn Any + Send>) -> Error {
+    // A host's collator reports its failure this way, so that comparisons need not return a result.
+    let payload = match payload.downcast::<Error>() {
+        Ok(error) => return *error,
+        Err(other) => other,
+    };
     let text = payload.downcast_ref::<&str>().copied().or(payload.downcast_ref::<String>().map(String::as_str));
     let error = Error::internal(format!("a bug in Crampon caused a panic: {}", text.unwrap_or("no message")));
     if text.is_none() {

@@ -3,6 +3,7 @@
 #![allow(unsafe_code, reason = "this crate is the boundary to C and the JVM")]
 
 pub mod c;
+mod collation;
 mod guard;
 mod jni;
 mod objects;

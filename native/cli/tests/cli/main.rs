@@ -1,3 +1,4 @@
 //! Runs the `crampon` command as a user does.
 
+mod collation;
 mod scan;

@@ -46,10 +46,38 @@ pub(crate) unsafe fn slice<'a, T>(pointer: *const T, length: u64, name: &str) ->
     Ok(unsafe { std::slice::from_raw_parts(pointer, length as usize) })
 }
 
+/// Borrows an array to update, which may be null when it is empty.
+#[inline]
+pub(crate) unsafe fn slice_mut<'a, T>(pointer: *mut T, length: u64, name: &str) -> Result<&'a mut [T]> {
+    if length == 0 {
+        return Ok(&mut []);
+    }
+    check(pointer, length, name)?;
+    // SAFETY: checked above; the rest is the caller's promise.
+    Ok(unsafe { std::slice::from_raw_parts_mut(pointer, length as usize) })
+}
+
+/// Borrows an array for results, which C need not have initialized. All-zero bytes must be a valid `T`.
+#[inline]
+pub(crate) unsafe fn results<'a, T>(pointer: *mut T, length: u64, name: &str) -> Result<&'a mut [T]> {
+    // SAFETY: the caller's promise; zeroing makes the array initialized.
+    unsafe {
+        slice_mut(pointer.cast::<MaybeUninit<T>>(), length, name)?.fill_with(MaybeUninit::zeroed);
+        slice_mut(pointer, length, name)
+    }
+}
+
+/// Borrows a pointer-and-length string of any bytes.
+#[inline]
+pub(crate) unsafe fn bytes<'a>(pointer: *const c_char, length: u64, name: &str) -> Result<&'a [u8]> {
+    // SAFETY: the caller's promise.
+    unsafe { slice(pointer.cast(), length, name) }
+}
+
 /// Borrows a pointer-and-length string that must be UTF-8.
 pub(crate) unsafe fn text<'a>(pointer: *const c_char, length: u64, name: &str) -> Result<&'a str> {
     // SAFETY: the caller's promise.
-    let bytes = unsafe { slice(pointer.cast::<u8>(), length, name) }?;
+    let bytes = unsafe { bytes(pointer, length, name) }?;
     str::from_utf8(bytes).map_err(|cause| Error::invalid_argument(format!("argument `{name}` is not UTF-8: {cause}")))
 }
 

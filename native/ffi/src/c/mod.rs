@@ -4,10 +4,14 @@
 
 mod arguments;
 pub mod cancellation;
+pub mod collation;
+pub mod collation_batch;
 pub mod context;
 pub mod error;
+pub mod pattern;
 pub mod scan;
 pub mod storage;
+pub mod strings;
 pub mod table;
 
 /// Returns the library's version, such as "0.1.0", as a NUL-terminated string that is never freed.

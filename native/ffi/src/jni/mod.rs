@@ -3,6 +3,7 @@
 
 mod batch;
 mod boundary;
+mod collation;
 mod context;
 mod handle;
 mod scan;

@@ -28,7 +28,7 @@ public abstract class CramponException extends RuntimeException {
     public static final class InvalidArgument extends CramponException {
         private static final long serialVersionUID = 1;
 
-        InvalidArgument(String message, Throwable cause) {
+        public InvalidArgument(String message, Throwable cause) {
             super(message, cause);
         }
     }

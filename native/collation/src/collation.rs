@@ -1,0 +1,234 @@
+//! Opening a collation, and its operations on single strings.
+
+use std::cmp::Ordering;
+use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
+use crate::builtin::{self, BuiltIn};
+use crate::error::{Error, Result};
+use crate::keys::{self, KeyWriter};
+use crate::locales::{self, Locale};
+use crate::lowercase::Lowercase;
+use crate::name::{Family, Name};
+use crate::reference::{Reference, Settings};
+use crate::simd::{self, Kernel, Padded, Vectors};
+use crate::weighted::Weighted;
+use crate::{hash, utf8};
+
+static LOCALES: LazyLock<Vec<Locale>> = LazyLock::new(locales::built_in);
+
+/// A way to order, equate and search UTF-8 strings. It is immutable, cheap to clone and safe to share.
+///
+/// Strings are bytes. Except under `UTF8_BINARY`, each maximal invalid sequence counts as U+FFFD.
+#[derive(Clone)]
+pub struct Collation {
+    engine: Engine,
+    trims: bool,
+    name: Arc<str>,
+    version: Arc<str>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Engine {
+    Binary,
+    Lowercase(Arc<Lowercase>),
+    Weighted(Arc<Weighted>),
+}
+
+/// What a host supplies for a name, in place of the built-in data.
+pub enum Source {
+    /// Nothing, for `UTF8_BINARY`.
+    Binary,
+    /// The simple lowercase mappings, for `UTF8_LCASE`.
+    Lowercase(Vec<(char, char)>),
+    /// A collator, for all other names.
+    Unicode(Settings, Box<dyn Reference>),
+}
+
+/// Makes a collation that matches the host's collator, whose name and version are `version`.
+pub fn open_matched(name: &Name, version: &str, source: Source) -> Collation {
+    let engine = match source {
+        Source::Binary => Engine::Binary,
+        Source::Lowercase(mappings) => Engine::Lowercase(Arc::new(Lowercase::new(mappings))),
+        Source::Unicode(settings, reference) => Engine::Weighted(Arc::new(Weighted::new(settings, reference))),
+    };
+    Collation::new(name, version, engine)
+}
+
+/// [`Collation::compare`] for strings whose buffers have room after them, which is faster.
+#[inline]
+pub fn compare_padded(collation: &Collation, left: Padded<'_>, right: Padded<'_>) -> Ordering {
+    struct Compare<'a>(&'a Collation, Padded<'a>, Padded<'a>);
+    impl Kernel for Compare<'_> {
+        type Output = Ordering;
+        #[inline(always)]
+        fn run(self, vectors: impl Vectors) -> Ordering {
+            self.0.compare_with(vectors, self.1, self.2)
+        }
+    }
+    simd::dispatch(Compare(collation, left, right))
+}
+
+/// Lends the sort key of `text` to `work`, without allocating.
+#[inline]
+pub fn with_sort_key<T>(collation: &Collation, text: &[u8], work: impl FnOnce(&[u8]) -> T) -> T {
+    KeyWriter::with(|writer| work(collation.key_in(writer, text)))
+}
+
+impl Collation {
+    /// Opens a collation on the built-in data. Each is opened once and then shared.
+    ///
+    /// `name`, in any letter case, is one of Spark's (`UTF8_LCASE`, `UNICODE_CI`, `de_CI_AI_RTRIM`), a locale with a
+    /// strength (`sr-primary`), or a BCP 47 tag with ICU's options (`de-u-co-phonebk`).
+    pub fn for_name(name: &str) -> Result<Self> {
+        static OPEN: Mutex<BTreeMap<String, Collation>> = Mutex::new(BTreeMap::new());
+        let parsed = Name::parse(name, &LOCALES)?;
+        let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(collation) = open.get(&parsed.canonical) {
+            return Ok(collation.clone());
+        }
+        let engine = match &parsed.family {
+            Family::Binary => Engine::Binary,
+            Family::Lowercase => Engine::Lowercase(Arc::new(builtin::lowercase())),
+            Family::Unicode(tag) => {
+                let reference =
+                    BuiltIn::open(tag).map_err(|cause| Error::Unsupported(format!("collation '{name}': {cause}")))?;
+                Engine::Weighted(Arc::new(Weighted::new(reference.settings.clone(), Box::new(reference))))
+            }
+        };
+        let collation = Self::new(&parsed, builtin::VERSION, engine);
+        open.insert(parsed.canonical, collation.clone());
+        Ok(collation)
+    }
+
+    /// Spark's names for the built-in collations, without their modifiers.
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        let supplied = LOCALES.iter().filter(|locale| builtin::is_supplied(&locale.tag));
+        ["UTF8_BINARY", "UTF8_LCASE", "UNICODE"].into_iter().chain(supplied.map(|locale| locale.name.as_str()))
+    }
+
+    fn new(name: &Name, version: &str, engine: Engine) -> Self {
+        let version = if matches!(engine, Engine::Binary) { "bytes" } else { version };
+        Self { engine, trims: name.trims, name: name.canonical.as_str().into(), version: version.into() }
+    }
+
+    /// The canonical spelling of its name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The reference collator and data that it follows. Keys and hashes are comparable only if this and the name agree.
+    pub fn version(&self) -> &str {
+        &self.version
+    }
+
+    /// How many keys and searches the reference collator has answered, at its own speed, for want of a table entry.
+    pub fn leftovers(&self) -> u64 {
+        match &self.engine {
+            Engine::Weighted(table) => table.leftovers(),
+            Engine::Binary | Engine::Lowercase(_) => 0,
+        }
+    }
+
+    /// Orders two strings, always as their sort keys would.
+    pub fn compare(&self, left: impl AsRef<[u8]>, right: impl AsRef<[u8]>) -> Ordering {
+        compare_padded(self, Padded::exact(left.as_ref()), Padded::exact(right.as_ref()))
+    }
+
+    /// Whether two strings compare as equal.
+    pub fn equals(&self, left: impl AsRef<[u8]>, right: impl AsRef<[u8]>) -> bool {
+        self.compare(left, right).is_eq()
+    }
+
+    /// Bytes that order as `text` does. For a locale they are in ICU's format, with its final zero.
+    pub fn sort_key(&self, text: impl AsRef<[u8]>) -> Vec<u8> {
+        with_sort_key(self, text.as_ref(), <[u8]>::to_vec)
+    }
+
+    /// The first eight bytes of the sort key as a big-endian number, padded with zeros. Strings whose prefixes differ
+    /// order as those do.
+    pub fn sort_prefix(&self, text: impl AsRef<[u8]>) -> u64 {
+        let text = text.as_ref();
+        self.quick_prefix(text).unwrap_or_else(|| with_sort_key(self, text, keys::prefix_of))
+    }
+
+    /// A hash that is the same for equal strings, in every process: XXH3 of the sort key.
+    pub fn hash(&self, text: impl AsRef<[u8]>) -> u64 {
+        with_sort_key(self, text.as_ref(), hash::key_hash)
+    }
+
+    /// The hash that Spark's shuffles partition by. `seed` is 42 for the first column, then the hash so far.
+    pub fn spark_hash(&self, text: impl AsRef<[u8]>, seed: i32) -> i32 {
+        with_sort_key(self, text.as_ref(), |key| hash::spark_hash(key, seed))
+    }
+
+    pub(crate) fn engine(&self) -> &Engine {
+        &self.engine
+    }
+
+    pub(crate) fn trims(&self) -> bool {
+        self.trims
+    }
+
+    #[inline]
+    pub(crate) fn trimmed<'a>(&self, text: &'a [u8]) -> &'a [u8] {
+        if self.trims { utf8::trim_spaces(text) } else { text }
+    }
+
+    pub(crate) fn equals_untrimmed(&self, left: &[u8], right: &[u8]) -> bool {
+        self.engine.compare(simd::Portable, Padded::exact(left), Padded::exact(right)).is_eq()
+    }
+
+    #[inline(always)]
+    pub(crate) fn compare_with(&self, vectors: impl Vectors, left: Padded<'_>, right: Padded<'_>) -> Ordering {
+        let (left, right) = if self.trims { (left.trim_spaces(), right.trim_spaces()) } else { (left, right) };
+        self.engine.compare(vectors, left, right)
+    }
+
+    #[inline]
+    pub(crate) fn quick_prefix(&self, text: &[u8]) -> Option<u64> {
+        match &self.engine {
+            Engine::Binary => Some(keys::prefix_of(self.trimmed(text))),
+            Engine::Lowercase(_) => None,
+            Engine::Weighted(table) => table.quick_prefix(self.trimmed(text)),
+        }
+    }
+
+    /// Appends the sort key of `text`.
+    pub(crate) fn write_key(&self, writer: &mut KeyWriter, text: &[u8]) {
+        let text = self.trimmed(text);
+        match &self.engine {
+            Engine::Binary => writer.bytes.extend(text),
+            Engine::Lowercase(table) => table.write_key(text, &mut writer.bytes),
+            Engine::Weighted(table) => table.write_key(text, &mut writer.scratch, &mut writer.bytes),
+        }
+    }
+
+    /// The sort key of `text`, in place of whatever `writer` held.
+    #[inline]
+    pub(crate) fn key_in<'a>(&self, writer: &'a mut KeyWriter, text: &[u8]) -> &'a [u8] {
+        writer.bytes.clear();
+        self.write_key(writer, text);
+        writer.bytes.as_slice()
+    }
+}
+
+impl Engine {
+    #[inline(always)]
+    fn compare(&self, vectors: impl Vectors, left: Padded<'_>, right: Padded<'_>) -> Ordering {
+        match self {
+            Self::Weighted(table) => table.compare(vectors, left, right),
+            Self::Lowercase(table) => table.compare(vectors, left, right),
+            Self::Binary => {
+                let at = vectors.mismatch::<false>(left, right);
+                left.text().get(at).cmp(&right.text().get(at))
+            }
+        }
+    }
+}
+
+impl std::fmt::Debug for Collation {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{} ({})", self.name, self.version)
+    }
+}

@@ -1,0 +1,89 @@
+//! `UTF8_LCASE`: lowercase each code point, then compare bytes.
+
+use std::cmp::Ordering;
+
+use crate::keys::KeyBytes;
+use crate::simd::{Padded, Vectors};
+use crate::utf8;
+
+/// No code point from here on has a lowercase form.
+pub const CASED_LIMIT: u32 = 0x2_0000;
+
+/// The one capital that lowercases to two code points, `i` and [`DOT_ABOVE`].
+pub(crate) const DOTTED_CAPITAL_I: u32 = 0x130;
+pub(crate) const DOT_ABOVE: u32 = 0x307;
+
+pub(crate) struct Lowercase {
+    /// Each code point XOR its lowercase form, so that pages without capitals stay untouched.
+    changes: Box<[u32; CASED_LIMIT as usize]>,
+}
+
+impl Lowercase {
+    /// Takes the simple lowercase mappings of one Unicode version.
+    pub(crate) fn new(mappings: impl IntoIterator<Item = (char, char)>) -> Self {
+        let mut changes: Box<[u32; CASED_LIMIT as usize]> = bytemuck::zeroed_box();
+        for (from, to) in mappings.into_iter().chain([('İ', 'i'), ('ς', 'σ')]) {
+            if let Some(change) = changes.get_mut(from as usize) {
+                *change = u32::from(from) ^ u32::from(to);
+            }
+        }
+        Self { changes }
+    }
+
+    /// The first code point of the lowercase form.
+    #[inline(always)]
+    pub(crate) fn lower(&self, code_point: u32) -> u32 {
+        code_point ^ self.changes.get(code_point as usize).copied().unwrap_or(0)
+    }
+
+    /// The lowercase code points of `text`. Their order is that of their UTF-8 bytes.
+    pub(crate) fn code_points(&self, text: &[u8]) -> impl Iterator<Item = u32> {
+        let (mut characters, mut dotted) = (utf8::characters(text), false);
+        std::iter::from_fn(move || {
+            if std::mem::take(&mut dotted) {
+                return Some(DOT_ABOVE);
+            }
+            let code_point = u32::from(characters.next()?.1);
+            dotted = code_point == DOTTED_CAPITAL_I;
+            Some(self.lower(code_point))
+        })
+    }
+
+    #[inline(always)]
+    pub(crate) fn compare(&self, vectors: impl Vectors, left: Padded<'_>, right: Padded<'_>) -> Ordering {
+        let at = vectors.mismatch::<true>(left, right);
+        let (left, right) = (left.text(), right.text());
+        if let (Some(&left_byte), Some(&right_byte)) = (left.get(at), right.get(at)) {
+            if (left_byte | right_byte).is_ascii() {
+                return self.lower(left_byte.into()).cmp(&self.lower(right_byte.into()));
+            }
+            let start = utf8::basic_start(left, at);
+            let (left_index, right_index) = (utf8::decode_basic(left, start).0, utf8::decode_basic(right, start).0);
+            let (left_lower, right_lower) = (self.lower(left_index.into()), self.lower(right_index.into()));
+            if left_lower != right_lower && !utf8::is_surrogate(left_index) && !utf8::is_surrogate(right_index) {
+                return left_lower.cmp(&right_lower);
+            }
+        }
+        self.compare_from(left, right, at)
+    }
+
+    #[inline(never)]
+    fn compare_from(&self, left: &[u8], right: &[u8], mismatch: usize) -> Ordering {
+        let start = utf8::shared_boundary(left, right, mismatch);
+        self.code_points(&left[start..]).cmp(self.code_points(&right[start..]))
+    }
+
+    pub(crate) fn write_key(&self, text: &[u8], key: &mut KeyBytes) {
+        if text.is_ascii() {
+            key.room(text.len()).iter_mut().zip(text).for_each(|(lower, byte)| *lower = byte.to_ascii_lowercase());
+            return key.keep(text.len());
+        }
+        // An invalid byte grows the most: to the three bytes of U+FFFD.
+        let room = key.room(3 * text.len());
+        let length = self.code_points(text).fold(0, |length, code_point| {
+            let character = char::from_u32(code_point).unwrap_or(char::REPLACEMENT_CHARACTER);
+            length + character.encode_utf8(&mut room[length..]).len()
+        });
+        key.keep(length);
+    }
+}

@@ -1,0 +1,206 @@
+//! Finds where two strings first differ, a vector at a time. The instruction set is chosen at run time.
+#![allow(unsafe_code)]
+
+const WIDTH: usize = 32;
+
+/// A string together with the rest of its buffer, so that a vector load may run past its end.
+#[derive(Clone, Copy, Debug)]
+pub struct Padded<'a> {
+    buffer: &'a [u8],
+    length: usize,
+}
+
+impl<'a> Padded<'a> {
+    /// The first `length` bytes of `buffer`, which must be at least that long.
+    #[inline(always)]
+    pub fn new(buffer: &'a [u8], length: usize) -> Self {
+        assert!(length <= buffer.len());
+        Self { buffer, length }
+    }
+
+    #[inline(always)]
+    pub(crate) fn exact(text: &'a [u8]) -> Self {
+        Self { buffer: text, length: text.len() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn text(self) -> &'a [u8] {
+        // SAFETY: every constructor keeps `length` within the buffer.
+        unsafe { self.buffer.get_unchecked(..self.length) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn trim_spaces(self) -> Self {
+        Self { buffer: self.buffer, length: crate::utf8::trim_spaces(self.text()).len() }
+    }
+}
+
+/// One instruction set. With `FOLD`, ASCII letters that differ only in case count as equal.
+pub(crate) trait Vectors: Copy {
+    /// The first position where the blocks differ, or their length.
+    fn block_mismatch<const FOLD: bool>(self, left: &[u8; WIDTH], right: &[u8; WIDTH]) -> usize;
+
+    /// The first position where the strings differ, or the length of the shorter.
+    #[inline(always)]
+    fn mismatch<const FOLD: bool>(self, left: Padded<'_>, right: Padded<'_>) -> usize {
+        let limit = left.length.min(right.length);
+        let (mut left_rest, mut right_rest, mut at) = (left.buffer, right.buffer, 0);
+        while let (Some(left), Some(right)) = (left_rest.split_first_chunk(), right_rest.split_first_chunk()) {
+            let equal = self.block_mismatch::<FOLD>(left.0, right.0);
+            at += equal;
+            if equal < WIDTH || at >= limit {
+                return at.min(limit);
+            }
+            (left_rest, right_rest) = (left.1, right.1);
+        }
+        at + word_mismatch::<FOLD>(&left_rest[..limit - at], &right_rest[..limit - at])
+    }
+}
+
+/// Work that is compiled once for each instruction set. Implementations must be inlined to use it.
+pub(crate) trait Kernel {
+    type Output;
+    fn run(self, vectors: impl Vectors) -> Self::Output;
+}
+
+/// Runs `kernel` with the best instruction set of this processor.
+#[inline(always)]
+pub(crate) fn dispatch<K: Kernel>(kernel: K) -> K::Output {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(vectors) = x86::Avx2::detect() {
+        return vectors.run(kernel);
+    }
+    run_portable(kernel)
+}
+
+#[cfg_attr(target_arch = "x86_64", inline(never))]
+fn run_portable<K: Kernel>(kernel: K) -> K::Output {
+    kernel.run(Portable)
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Portable;
+
+impl Vectors for Portable {
+    #[inline(always)]
+    fn block_mismatch<const FOLD: bool>(self, left: &[u8; WIDTH], right: &[u8; WIDTH]) -> usize {
+        word_mismatch::<FOLD>(left, right)
+    }
+}
+
+/// The first position where two slices of one length differ, or that length.
+#[inline(always)]
+fn word_mismatch<const FOLD: bool>(left: &[u8], right: &[u8]) -> usize {
+    let ((left_words, left_tail), (right_words, right_tail)) = (left.as_chunks(), right.as_chunks());
+    let load = |bytes: &[u8; 8]| if FOLD { fold_word(u64::from_le_bytes(*bytes)) } else { u64::from_le_bytes(*bytes) };
+    for (index, (left, right)) in left_words.iter().zip(right_words).enumerate() {
+        let difference = load(left) ^ load(right);
+        if difference != 0 {
+            return index * 8 + difference.trailing_zeros() as usize / 8;
+        }
+    }
+    let equal = |pair: &(&u8, &u8)| if FOLD { pair.0.eq_ignore_ascii_case(pair.1) } else { pair.0 == pair.1 };
+    left_words.len() * 8 + left_tail.iter().zip(right_tail).take_while(equal).count()
+}
+
+#[inline(always)]
+fn fold_word(word: u64) -> u64 {
+    const EACH: u64 = 0x0101_0101_0101_0101;
+    let low = word & (0x7F * EACH);
+    let upper = (low + (0x80 - b'A' as u64) * EACH) & !(low + (0x7F - b'Z' as u64) * EACH) & !word & (0x80 * EACH);
+    word | upper >> 2
+}
+
+#[cfg(target_arch = "x86_64")]
+mod x86 {
+    use std::arch::x86_64::*;
+    use std::sync::LazyLock;
+
+    use super::{Kernel, Vectors, WIDTH};
+
+    /// Proof that the processor has AVX2 and both bit manipulation sets.
+    #[derive(Clone, Copy)]
+    pub(super) struct Avx2(());
+
+    impl Avx2 {
+        #[inline(always)]
+        pub(super) fn detect() -> Option<Self> {
+            static PRESENT: LazyLock<bool> = LazyLock::new(|| {
+                is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1") && is_x86_feature_detected!("bmi2")
+            });
+            PRESENT.then_some(Self(()))
+        }
+
+        #[inline(always)]
+        pub(super) fn run<K: Kernel>(self, kernel: K) -> K::Output {
+            #[target_feature(enable = "avx2,bmi1,bmi2")]
+            fn enabled<K: Kernel>(vectors: Avx2, kernel: K) -> K::Output {
+                kernel.run(vectors)
+            }
+            // SAFETY: `self` exists only after these features were detected.
+            unsafe { enabled(self, kernel) }
+        }
+
+        #[inline(always)]
+        fn load<const FOLD: bool>(self, block: &[u8; WIDTH]) -> __m256i {
+            // SAFETY: `self` proves AVX2, and the unaligned load reads exactly the block.
+            unsafe {
+                let bytes = _mm256_loadu_si256(block.as_ptr().cast());
+                if !FOLD {
+                    return bytes;
+                }
+                // Moves `A` to the lowest signed value, so that one comparison finds the 26 capitals.
+                let moved = _mm256_add_epi8(bytes, _mm256_set1_epi8((0x80 - b'A') as i8));
+                let upper = _mm256_cmpgt_epi8(_mm256_set1_epi8(i8::MIN + 26), moved);
+                _mm256_or_si256(bytes, _mm256_and_si256(upper, _mm256_set1_epi8(0x20)))
+            }
+        }
+    }
+
+    impl Vectors for Avx2 {
+        #[inline(always)]
+        fn block_mismatch<const FOLD: bool>(self, left: &[u8; WIDTH], right: &[u8; WIDTH]) -> usize {
+            let (left, right) = (self.load::<FOLD>(left), self.load::<FOLD>(right));
+            // SAFETY: `self` proves AVX2.
+            unsafe { _mm256_movemask_epi8(_mm256_cmpeq_epi8(left, right)).trailing_ones() as usize }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::prelude::*;
+
+    use super::*;
+
+    struct Mismatches<'a>(Padded<'a>, Padded<'a>);
+
+    impl Kernel for Mismatches<'_> {
+        type Output = (usize, usize);
+        fn run(self, vectors: impl Vectors) -> Self::Output {
+            (vectors.mismatch::<false>(self.0, self.1), vectors.mismatch::<true>(self.0, self.1))
+        }
+    }
+
+    #[test]
+    fn every_instruction_set_finds_the_first_difference() {
+        let mut random = StdRng::seed_from_u64(1);
+        for _ in 0..100_000 {
+            let left: Vec<u8> = (0..random.random_range(1..130)).map(|_| random.random()).collect();
+            let mut right = left.clone();
+            for _ in 0..random.random_range(0..3) {
+                right[random.random_range(0..left.len())] ^= [0x20, 0x20, 0x80, 0x01].choose(&mut random).unwrap();
+            }
+            right.truncate(random.random_range(0..=2 * left.len()));
+            let left = Padded::new(&left, random.random_range(0..=left.len()));
+            let right = Padded::new(&right, random.random_range(0..=right.len()));
+            let pairs = || left.text().iter().zip(right.text());
+            let expected = (
+                pairs().take_while(|(left, right)| left == right).count(),
+                pairs().take_while(|(left, right)| left.eq_ignore_ascii_case(right)).count(),
+            );
+            assert_eq!(dispatch(Mismatches(left, right)), expected);
+            assert_eq!(run_portable(Mismatches(left, right)), expected);
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! UTF-8 decoding in which each maximal invalid subpart reads as U+FFFD.
+
+/// What [`decode_basic`] gives for anything but a valid character of the Basic Multilingual Plane. It is a surrogate,
+/// so no table has an entry for it.
+const NOT_BASIC: u16 = 0xD800;
+
+#[inline(always)]
+pub(crate) fn is_continuation(byte: u8) -> bool {
+    byte & 0xC0 == 0x80
+}
+
+#[inline(always)]
+pub(crate) fn is_surrogate(index: u16) -> bool {
+    index & 0xF800 == 0xD800
+}
+
+/// The start of the character of up to three bytes that covers `at`, found without a branch. For any other bytes,
+/// [`decode_basic`] fails at the result or gives a character that ends before `at`.
+#[inline(always)]
+pub(crate) fn basic_start(text: &[u8], at: usize) -> usize {
+    let back = |at: usize| at.saturating_sub(usize::from(is_continuation(text[at])));
+    back(back(at))
+}
+
+/// The table index and the end of the character at `at`, which must be inside `text`.
+#[inline(always)]
+pub(crate) fn decode_basic(text: &[u8], at: usize) -> (u16, usize) {
+    let lead = u16::from(text[at]);
+    if lead < 0x80 {
+        return (lead, at + 1);
+    }
+    if lead < 0xE0 {
+        if let Some(&second) = text.get(at + 1)
+            && lead >= 0xC2
+            && is_continuation(second)
+        {
+            return ((lead & 0x1F) << 6 | u16::from(second & 0x3F), at + 2);
+        }
+    } else if let Some(&[second, third]) = text.get(at + 1..at + 3) {
+        let (second, third) = (u16::from(second ^ 0x80), u16::from(third ^ 0x80));
+        let value = lead << 12 | second << 6 | third;
+        if lead < 0xF0 && second | third < 0x40 && value >= 0x800 {
+            return (value, at + 3);
+        }
+    }
+    (NOT_BASIC, at + 1)
+}
+
+/// The character at `at`, which must be inside `text`, and its end.
+#[inline]
+pub(crate) fn decode(text: &[u8], at: usize) -> (char, usize) {
+    let (index, end) = decode_basic(text, at);
+    match char::from_u32(index.into()) {
+        Some(character) => (character, end),
+        None => decode_rare(text, at),
+    }
+}
+
+fn decode_rare(text: &[u8], at: usize) -> (char, usize) {
+    let chunk = text[at..text.len().min(at + 4)].utf8_chunks().next().expect("the position is inside the text");
+    match chunk.valid().chars().next() {
+        Some(character) => (character, at + character.len_utf8()),
+        None => (char::REPLACEMENT_CHARACTER, at + chunk.invalid().len()),
+    }
+}
+
+/// The character that ends at `end`, which must be a character boundary above zero, and its start.
+pub(crate) fn decode_before(text: &[u8], end: usize) -> (char, usize) {
+    let start = (end.saturating_sub(4)..end).rev().find(|&at| !is_continuation(text[at]));
+    match start.map(|start| (start, decode(text, start))) {
+        Some((start, (character, reach))) if reach == end => (character, start),
+        _ => (char::REPLACEMENT_CHARACTER, end - 1),
+    }
+}
+
+/// The last position up to `at` where a character starts in both texts, which agree before `at`.
+#[inline]
+pub(crate) fn shared_boundary(left: &[u8], right: &[u8], mut at: usize) -> usize {
+    let inside = |text: &[u8], at: usize| text.get(at).is_some_and(|&byte| is_continuation(byte));
+    while at > 0 && (inside(left, at) || inside(right, at)) {
+        at -= 1;
+    }
+    at
+}
+
+/// Each character of `text` with its start.
+pub(crate) fn characters(text: &[u8]) -> impl Iterator<Item = (usize, char)> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        let start = at;
+        (start < text.len()).then(|| {
+            let character;
+            (character, at) = decode(text, start);
+            (start, character)
+        })
+    })
+}
+
+/// `text` without its trailing spaces.
+#[inline]
+pub(crate) fn trim_spaces(text: &[u8]) -> &[u8] {
+    &text[..text.iter().rposition(|&byte| byte != b' ').map_or(0, |last| last + 1)]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn agrees_with_the_standard_library_in_both_directions() {
+        let bytes = [0x41, 0x80, 0x8F, 0x90, 0x9F, 0xA0, 0xBF, 0xC0, 0xC2, 0xDF, 0xE0, 0xE1, 0xED, 0xF0, 0xF4, 0xF5];
+        for number in 0..1usize << 20 {
+            let text: [u8; 5] = std::array::from_fn(|place| bytes[number >> (4 * place) & 15]);
+            let forward: Vec<_> = characters(&text).collect();
+            assert!(forward.iter().map(|pair| pair.1).eq(String::from_utf8_lossy(&text).chars()), "{text:x?}");
+            let mut end = text.len();
+            for &(start, character) in forward.iter().rev() {
+                assert_eq!(decode_before(&text, end), (character, start), "{text:x?}");
+                end = start;
+            }
+        }
+    }
+}

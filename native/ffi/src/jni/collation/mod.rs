@@ -1,0 +1,188 @@
+//! The native methods of `io.crampon.Collation` for single strings.
+//!
+//! A string comes as an array with an offset, or as no array with an address. Java copies short strings to memory of
+//! its own and passes that address, because any JNI array function costs more than a comparison.
+
+mod batch;
+mod icu4j;
+mod pattern;
+
+use std::borrow::Cow;
+
+use crampon_collation::Collation;
+use crampon_collation::bindings::{Padded, compare_padded, with_sort_key};
+use crampon_host::Error;
+use jni::objects::{JByteArray, JByteBuffer, JClass, JString};
+use jni::sys::{jint, jlong};
+use jni::{Env, EnvUnowned};
+
+use super::boundary::{self, Result, call};
+use super::handle;
+use crate::collation::refusal;
+
+/// Borrows a collation. Java never frees one.
+#[inline]
+fn collation(handle: jlong) -> &'static Collation {
+    // SAFETY: only `Collation` passes these handles, which come from this module and live for good.
+    unsafe { handle::borrow(handle) }
+}
+
+/// Borrows `length` bytes of memory that Java vouches for.
+#[inline]
+unsafe fn memory<'a, T>(address: jlong, length: usize) -> &'a [T] {
+    match length {
+        0 => &[],
+        // SAFETY: the caller's promise.
+        _ => unsafe { std::slice::from_raw_parts(std::ptr::with_exposed_provenance(address as usize), length) },
+    }
+}
+
+/// A string argument. Java has checked its bounds.
+#[inline]
+fn string<'a>(env: &Env, array: &JByteArray, position: jlong, length: jint) -> Result<Cow<'a, [u8]>> {
+    if array.is_null() {
+        // SAFETY: without an array, Java passes memory that stays valid during the call.
+        return Ok(Cow::Borrowed(unsafe { memory(position, length as usize) }));
+    }
+    let mut bytes = vec![0; length as usize];
+    array.get_region(env, position as jint, bytemuck::cast_slice_mut(&mut bytes))?;
+    Ok(Cow::Owned(bytes))
+}
+
+fn java_length(length: usize, what: &str) -> Result<jint> {
+    let message = || format!("{what} would take {length} bytes, which is too long for a Java array");
+    Ok(jint::try_from(length).map_err(|_| Error::invalid_argument(message()))?)
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_crampon_Collation_nativeOpen(env: EnvUnowned, _class: JClass, name: JString) -> jlong {
+    call(env, |env| Ok(handle::new(Collation::for_name(&boundary::text(env, &name)?).map_err(refusal)?)))
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_crampon_Collation_nativeDescribe<'local>(
+    env: EnvUnowned<'local>,
+    _class: JClass<'local>,
+    handle: jlong,
+) -> JString<'local> {
+    call(env, |env| Ok(env.new_string(format!("{} {}", collation(handle).name(), collation(handle).version()))?))
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_crampon_Collation_nativeLeftovers(env: EnvUnowned, _class: JClass, handle: jlong) -> jlong {
+    call(env, |_| Ok(collation(handle).leftovers() as jlong))
+}
+
+/// Compares two strings in memory, each of which is followed by at least `slack` readable bytes.
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_crampon_Collation_nativeCompare(
+    env: EnvUnowned,
+    _class: JClass,
+    handle: jlong,
+    left: jlong,
+    right: jlong,
+    lengths: jlong,
+    slack: jint,
+) -> jint {
+    call(env, |_| {
+        let padded = |address: jlong, length: u32| {
+            // SAFETY: Java passes memory that stays valid during the call.
+            Padded::new(unsafe { memory(address, length as usize + slack as usize) }, length as usize)
+        };
+        let (left, right) = (padded(left, (lengths >> 32) as u32), padded(right, lengths as u32));
+        Ok(compare_padded(collation(handle), left, right) as jint)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_crampon_Collation_nativeCompareArrays(
+    env: EnvUnowned,
+    _class: JClass,
+    handle: jlong,
+    left: JByteArray,
+    left_offset: jint,
+    left_length: jint,
+    right: JByteArray,
+    right_offset: jint,
+    right_length: jint,
+) -> jint {
+    call(env, |env| {
+        let left = string(env, &left, left_offset.into(), left_length)?;
+        Ok(collation(handle).compare(left, string(env, &right, right_offset.into(), right_length)?) as jint)
+    })
+}
+
+/// Writes a sort key to `room` if it fits, and returns its length.
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_crampon_Collation_nativeWriteKey(
+    env: EnvUnowned,
+    _class: JClass,
+    handle: jlong,
+    address: jlong,
+    length: jint,
+    room: jlong,
+    capacity: jint,
+) -> jint {
+    call(env, |_| {
+        // SAFETY: Java passes memory that stays valid during the call.
+        with_sort_key(collation(handle), unsafe { memory(address, length as usize) }, |key| {
+            if key.len() <= capacity as usize {
+                let room = std::ptr::with_exposed_provenance_mut(room as usize);
+                // SAFETY: `room` is this thread's scratch memory, of which `capacity` bytes are free.
+                unsafe { std::ptr::copy_nonoverlapping(key.as_ptr(), room, key.len()) };
+            }
+            java_length(key.len(), "the sort key")
+        })
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_crampon_Collation_nativeSortKey<'local>(
+    env: EnvUnowned<'local>,
+    _class: JClass<'local>,
+    handle: jlong,
+    array: JByteArray<'local>,
+    position: jlong,
+    length: jint,
+) -> JByteArray<'local> {
+    call(env, |env| {
+        with_sort_key(collation(handle), &string(env, &array, position, length)?, |key| {
+            java_length(key.len(), "the sort key")?;
+            Ok(env.byte_array_from_slice(key)?)
+        })
+    })
+}
+
+// The numbers that `Collation` asks for.
+const SORT_PREFIX: jint = 0;
+const HASH: jint = 1;
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_crampon_Collation_nativeNumber(
+    env: EnvUnowned,
+    _class: JClass,
+    handle: jlong,
+    kind: jint,
+    array: JByteArray,
+    position: jlong,
+    length: jint,
+    seed: jint,
+) -> jlong {
+    call(env, |env| {
+        let (collation, text) = (collation(handle), string(env, &array, position, length)?);
+        Ok(match kind {
+            SORT_PREFIX => collation.sort_prefix(text) as jlong,
+            HASH => collation.hash(text) as jlong,
+            _ => collation.spark_hash(text, seed).into(),
+        })
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_crampon_Scratch_nativeAddress(
+    env: EnvUnowned,
+    _class: JClass,
+    buffer: JByteBuffer,
+) -> jlong {
+    call(env, |env| Ok(env.get_direct_buffer_address(&buffer)?.expose_provenance() as jlong))
+}
