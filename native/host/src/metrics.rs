@@ -20,11 +20,29 @@ pub enum Metric {
     DeletesLoaded,
     /// Times that parsed deletes were found in the cache.
     DeleteCacheHits,
+    /// Rows that were decoded and failed the filter.
+    RowsFiltered,
+    /// Rows of row groups and pages that were pruned or wholly deleted, and so never decoded.
+    RowsSkipped,
+    /// Row groups of data files from which rows were decoded.
+    RowGroupsRead,
+    /// Row groups ruled out by their bounds and null counts, by those of all their pages, or by a constant column.
+    RowGroupsPrunedByStatistics,
+    /// Row groups ruled out by a bloom filter.
+    RowGroupsPrunedByBloomFilter,
+    /// Row groups ruled out by a dictionary.
+    RowGroupsPrunedByDictionary,
+    /// Row groups skipped because position deletes cover them.
+    RowGroupsDeleted,
+    /// Pages of filter columns ruled out by the page index.
+    PagesPrunedByStatistics,
+    /// Pages of other columns left unread because none of their rows was wanted.
+    PagesSkipped,
 }
 
 impl Metric {
     /// Every metric.
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 16] = [
         Self::FilesOpened,
         Self::RangesRead,
         Self::BytesRead,
@@ -32,6 +50,15 @@ impl Metric {
         Self::RowsDeleted,
         Self::DeletesLoaded,
         Self::DeleteCacheHits,
+        Self::RowsFiltered,
+        Self::RowsSkipped,
+        Self::RowGroupsRead,
+        Self::RowGroupsPrunedByStatistics,
+        Self::RowGroupsPrunedByBloomFilter,
+        Self::RowGroupsPrunedByDictionary,
+        Self::RowGroupsDeleted,
+        Self::PagesPrunedByStatistics,
+        Self::PagesSkipped,
     ];
 
     /// The name that users see.
@@ -44,6 +71,15 @@ impl Metric {
             Self::RowsDeleted => "rows-deleted",
             Self::DeletesLoaded => "deletes-loaded",
             Self::DeleteCacheHits => "delete-cache-hits",
+            Self::RowsFiltered => "rows-filtered",
+            Self::RowsSkipped => "rows-skipped",
+            Self::RowGroupsRead => "row-groups-read",
+            Self::RowGroupsPrunedByStatistics => "row-groups-pruned-by-statistics",
+            Self::RowGroupsPrunedByBloomFilter => "row-groups-pruned-by-bloom-filter",
+            Self::RowGroupsPrunedByDictionary => "row-groups-pruned-by-dictionary",
+            Self::RowGroupsDeleted => "row-groups-deleted",
+            Self::PagesPrunedByStatistics => "pages-pruned-by-statistics",
+            Self::PagesSkipped => "pages-skipped",
         }
     }
 }

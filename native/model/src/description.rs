@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
-use crate::{NameMapping, PartitionSpec, Relocation, Schema};
+use crate::{NameMapping, PartitionSpec, Predicate, Relocation, Schema};
 
 const VERSION: u64 = 1;
 
@@ -23,6 +23,15 @@ pub struct ScanDescription {
     /// The columns to return, in order; all of `schema` if absent.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub projection: Option<Schema>,
+    /// Only rows for which this is true are returned. Its fields are those of `schema`, projected or not.
+    #[serde(skip)]
+    pub filter: Option<Predicate>,
+    /// Binary columns to return after the projection.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sort_keys: Vec<SortKey>,
+    /// The ids of projected top-level string or binary columns to return as Arrow dictionaries.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub dictionary_columns: Vec<i32>,
     /// The table's other schemas, oldest first, in which equality keys that `schema` lacks are looked up.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub other_schemas: Vec<Schema>,
@@ -38,6 +47,20 @@ pub struct ScanDescription {
     /// The most rows in a batch.
     #[serde(default = "default_batch_size")]
     pub batch_size: usize,
+}
+
+/// An extra column that holds the sort keys of a string column, and is null where that is.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub struct SortKey {
+    /// A string field of the scan's schema, projected or not, that only structs enclose.
+    pub source_id: i32,
+    /// The collation's name.
+    pub collation: String,
+    /// The id of the new column, which no other returned field may have.
+    pub field_id: i32,
+    /// The name of the new column.
+    pub name: String,
 }
 
 fn default_batch_size() -> usize {
@@ -143,6 +166,9 @@ impl ScanDescription {
         Self {
             schema,
             projection: None,
+            filter: None,
+            sort_keys: Vec::new(),
+            dictionary_columns: Vec::new(),
             other_schemas: Vec::new(),
             partition_specs: Vec::new(),
             name_mapping: None,
@@ -154,20 +180,28 @@ impl ScanDescription {
     /// Parses the JSON form.
     pub fn from_json(text: &str) -> Result<Self> {
         let parse = || {
-            let json = open_envelope(text)?;
+            let mut json = open_envelope(text)?;
+            // The filter's values can be read only once the schema is known.
+            let filter = json.as_object_mut().and_then(|members| members.remove("filter"));
             // Serde keeps only an error's text, and an engine must be able to tell that a type is unsupported.
-            read_members(&json).map_err(|error| {
+            let mut description: Self = read_members(&json).map_err(|error| {
                 let others = json["other-schemas"].as_array().into_iter().flatten();
                 let schemas = [&json["schema"], &json["projection"]].into_iter().chain(others);
                 schemas.filter(|json| json.is_object()).find_map(|json| Schema::from_json(json).err()).unwrap_or(error)
-            })
+            })?;
+            description.filter = filter.map(|json| Predicate::from_json(&json, &description.schema)).transpose()?;
+            Ok(description)
         };
         parse().map_err(|error: Error| error.within("scan description"))
     }
 
     /// Writes the JSON form. Fails if a default does not fit its field's type.
     pub fn to_json(&self) -> Result<String> {
-        write_envelope(self)
+        let mut json = envelope(self)?;
+        if let Some(filter) = &self.filter {
+            json["filter"] = filter.to_json(&self.schema)?;
+        }
+        Ok(json.to_string())
     }
 }
 
@@ -193,7 +227,7 @@ impl SplitDescription {
 
     /// Writes the JSON form.
     pub fn to_json(&self) -> Result<String> {
-        write_envelope(self)
+        Ok(envelope(self)?.to_string())
     }
 }
 
@@ -217,10 +251,10 @@ fn read_members<T: DeserializeOwned>(json: &Json) -> Result<T> {
     T::deserialize(json).map_err(invalid)
 }
 
-fn write_envelope(description: &impl Serialize) -> Result<String> {
+fn envelope(description: &impl Serialize) -> Result<Json> {
     let mut json = serde_json::to_value(description).map_err(invalid)?;
     json["version"] = VERSION.into();
-    Ok(json.to_string())
+    Ok(json)
 }
 
 fn invalid(cause: serde_json::Error) -> Error {
