@@ -2,4 +2,5 @@
 
 mod descriptions;
 mod schemas;
+mod transforms;
 mod values;
