@@ -24,7 +24,13 @@ mod manifest_list;
 mod metadata;
 mod partition;
 mod plan;
+mod pruning;
+mod snapshots;
+mod splitting;
+mod statistics;
 mod table;
 
-pub use plan::{Plan, PlanOptions, PlannedFile};
+pub use plan::{FileCounts, Plan, PlanOptions, PlanSummary, PlannedFile};
+pub use snapshots::{SnapshotChoice, SnapshotInfo};
+pub use splitting::divide;
 pub use table::Table;

@@ -1,16 +1,14 @@
 //! The live files of one manifest.
 
-use std::fmt;
-
 use crampon_host::{Error, Result};
 use crampon_model::FileFormat;
 use serde::Deserialize;
-use serde::de::{Deserializer, SeqAccess, Visitor};
 
 use crate::avro::Container;
 use crate::files::Files;
 use crate::manifest_list::ManifestFile;
-use crate::partition::{Partition, Partitioning, WrittenPartition};
+use crate::partition::{Partition, Partitioning, TypedSpec, WrittenPartition};
+use crate::statistics::{ByField, look_up};
 
 const EXISTING: i32 = 0;
 const ADDED: i32 = 1;
@@ -21,6 +19,7 @@ const DELETED_PATH_ID: i32 = 2_147_483_546;
 /// A file that is part of the snapshot, with everything inherited filled in.
 pub(crate) struct Entry<'a> {
     pub file: ContentFile<'a>,
+    pub spec: &'a TypedSpec,
     pub partition: Partition,
     pub sequence_number: i64,
 }
@@ -50,10 +49,20 @@ pub(crate) struct ContentFile<'a> {
     pub record_count: i64,
     #[serde(rename = "104", alias = "file_size_in_bytes")]
     size: Option<i64>,
+    #[serde(rename = "109", alias = "value_counts")]
+    pub value_counts: ByField<i64>,
+    #[serde(rename = "110", alias = "null_value_counts")]
+    pub null_counts: ByField<i64>,
+    #[serde(rename = "137", alias = "nan_value_counts")]
+    pub nan_counts: ByField<i64>,
     #[serde(rename = "125", alias = "lower_bounds", borrow)]
-    lower_bounds: Option<PathBound<'a>>,
+    pub lower_bounds: ByField<&'a [u8]>,
     #[serde(rename = "128", alias = "upper_bounds", borrow)]
-    upper_bounds: Option<PathBound<'a>>,
+    pub upper_bounds: ByField<&'a [u8]>,
+    #[serde(rename = "131", alias = "key_metadata")]
+    key_metadata: Option<&'a [u8]>,
+    #[serde(rename = "132", alias = "split_offsets")]
+    split_offsets: Option<Vec<i64>>,
     #[serde(rename = "135", alias = "equality_ids")]
     pub equality_ids: Option<Vec<i32>>,
     #[serde(rename = "142", alias = "first_row_id")]
@@ -96,9 +105,22 @@ impl<'a> ContentFile<'a> {
         self.size?.try_into().ok().filter(|size| *size > 0)
     }
 
+    /// Where the row groups start, or nothing if one of the numbers is negative.
+    pub fn offsets(&self) -> Vec<u64> {
+        let offsets = self.split_offsets.iter().flatten().map(|offset| u64::try_from(*offset));
+        offsets.collect::<Result<_, _>>().unwrap_or_default()
+    }
+
+    pub fn check_not_encrypted(&self) -> Result<()> {
+        match self.key_metadata {
+            None | Some([]) => Ok(()),
+            Some(_) => Err(Error::unsupported("the file is encrypted")),
+        }
+    }
+
     /// The least and greatest data file path that a position delete file can hold.
     pub fn path_bounds(&self) -> Option<(&'a str, &'a str)> {
-        let text = |bound: &Option<PathBound<'a>>| str::from_utf8(bound.as_ref()?.0?).ok();
+        let text = |bounds| str::from_utf8(look_up(bounds, DELETED_PATH_ID)?).ok();
         text(&self.lower_bounds).zip(text(&self.upper_bounds))
     }
 }
@@ -131,7 +153,7 @@ pub(crate) fn read(
                 }
                 let sequence_number = inheritance.sequence_number(status, sequence_number)?;
                 file.first_row_id = inheritance.first_row_id(&file)?;
-                visit(Entry { partition: spec.partition(file.partition.take())?, sequence_number, file })
+                visit(Entry { partition: spec.partition(file.partition.take())?, spec, sequence_number, file })
             };
             complete().map_err(|error| error.within(format_args!("the entry for {path}")))
         })?;
@@ -166,39 +188,5 @@ impl Inheritance {
             }
             (_, written) => Ok(written),
         }
-    }
-}
-
-/// A map of bounds, of which only the bound on deleted paths is kept.
-struct PathBound<'a>(Option<&'a [u8]>);
-
-#[derive(Deserialize)]
-struct Bound<'a> {
-    #[serde(rename = "126", alias = "129", alias = "key")]
-    field_id: i32,
-    #[serde(rename = "127", alias = "130", alias = "value")]
-    value: Option<&'a [u8]>,
-}
-
-impl<'de: 'a, 'a> Deserialize<'de> for PathBound<'a> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_seq(PathBound(None))
-    }
-}
-
-impl<'de: 'a, 'a> Visitor<'de> for PathBound<'a> {
-    type Value = Self;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("a list of bounds")
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(mut self, mut bounds: A) -> Result<Self, A::Error> {
-        while let Some(Bound { field_id, value }) = bounds.next_element()? {
-            if field_id == DELETED_PATH_ID {
-                self.0 = value;
-            }
-        }
-        Ok(self)
     }
 }

@@ -1,7 +1,7 @@
 //! The manifests that make up a snapshot.
 
 use crampon_host::{Error, Result};
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 use crate::avro::Container;
 use crate::files::Files;
@@ -27,6 +27,29 @@ pub(crate) struct ManifestFile {
     existing_files: Option<i64>,
     #[serde(rename = "520", alias = "first_row_id")]
     pub first_row_id: Option<i64>,
+    /// One for each field of the spec.
+    #[serde(rename = "507", alias = "partitions")]
+    pub partitions: Option<Vec<FieldSummary>>,
+    #[serde(rename = "519", alias = "key_metadata", default, deserialize_with = "owned_bytes")]
+    key_metadata: Option<Vec<u8>>,
+}
+
+/// The values that one partition field has in a manifest.
+#[derive(Deserialize)]
+pub(crate) struct FieldSummary {
+    #[serde(rename = "509", alias = "contains_null")]
+    pub contains_null: Option<bool>,
+    #[serde(rename = "518", alias = "contains_nan")]
+    pub contains_nan: Option<bool>,
+    #[serde(rename = "510", alias = "lower_bound", default, deserialize_with = "owned_bytes")]
+    pub lower: Option<Vec<u8>>,
+    #[serde(rename = "511", alias = "upper_bound", default, deserialize_with = "owned_bytes")]
+    pub upper: Option<Vec<u8>>,
+}
+
+/// Serde would take a `Vec<u8>` for an array of numbers.
+fn owned_bytes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Vec<u8>>, D::Error> {
+    Ok(Option::<&[u8]>::deserialize(deserializer)?.map(Vec::from))
 }
 
 impl ManifestFile {
@@ -34,11 +57,16 @@ impl ManifestFile {
         self.content == Some(1)
     }
 
+    /// As the manifest list has it, which may be wrong.
+    pub fn live_files(&self) -> i64 {
+        self.added_files.unwrap_or(0).saturating_add(self.existing_files.unwrap_or(0))
+    }
+
     /// An Avro file that is cut between two blocks is still valid. Real writers get the length or the counts wrong,
     /// so it takes both to show that entries are missing.
     pub fn check_complete(&self, length: usize, live_files: i64) -> Result<()> {
         let expected_length = self.length.unwrap_or(0);
-        let expected_files = self.added_files.unwrap_or(0).saturating_add(self.existing_files.unwrap_or(0));
+        let expected_files = self.live_files();
         if (length as i64) < expected_length && live_files < expected_files {
             return Err(Error::corrupt(format!(
                 "truncated: it has {length} of {expected_length} bytes and lists {live_files} of {expected_files} files"
@@ -49,6 +77,10 @@ impl ManifestFile {
 }
 
 pub(crate) fn read(files: &Files, metadata_file: &str, snapshot: &Snapshot) -> Result<Vec<ManifestFile>> {
+    if let Some(key) = &snapshot.key_id {
+        let message = format!("snapshot {} is encrypted, with the key `{key}`", snapshot.snapshot_id.0);
+        return Err(Error::unsupported(message).within(metadata_file));
+    }
     match (&snapshot.manifest_list, &snapshot.manifests) {
         (Some(path), _) => files.parse_recorded(path, |file| parse(file, snapshot)),
         (None, Some(paths)) => {
@@ -66,6 +98,9 @@ fn parse(file: &[u8], snapshot: &Snapshot) -> Result<Vec<ManifestFile>> {
         let manifest: ManifestFile = record.read().map_err(|error| error.within("not a valid manifest list"))?;
         if let Some(content @ (..0 | 2..)) = manifest.content {
             return Err(Error::corrupt(format!("{} has the unknown content type {content}", manifest.path)));
+        }
+        if manifest.key_metadata.as_ref().is_some_and(|key| !key.is_empty()) {
+            return Err(Error::unsupported(format!("the manifest {} is encrypted", manifest.path)));
         }
         manifests.push(manifest);
         Ok(())

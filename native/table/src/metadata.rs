@@ -1,6 +1,6 @@
 //! The table metadata file, in format versions 1 to 3.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use crampon_host::{Error, ErrorKind, Result};
 use crampon_model::{Field, NameMapping, PartitionSpec, Schema};
@@ -14,21 +14,46 @@ const NAME_MAPPING_PROPERTY: &str = "schema.name-mapping.default";
 
 /// What planning needs of a metadata file, with the differences between format versions removed.
 pub(crate) struct Metadata {
+    pub format_version: u8,
     pub location: String,
     /// Oldest first.
     pub schemas: Vec<Schema>,
     pub current_schema_id: i32,
     pub specs: Vec<PartitionSpec>,
+    pub default_spec_id: i32,
     pub name_mapping: Option<NameMapping>,
     pub current_snapshot_id: Option<i64>,
-    snapshots: Vec<Snapshot>,
+    pub snapshots: Vec<Snapshot>,
+    pub refs: BTreeMap<String, Reference>,
+    /// Which snapshot became current when, oldest first.
+    pub snapshot_log: Vec<LogEntry>,
+}
+
+/// A branch or a tag.
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) struct Reference {
+    pub snapshot_id: SnapshotId,
+    #[serde(rename = "type")]
+    pub kind: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) struct LogEntry {
+    pub snapshot_id: SnapshotId,
+    pub timestamp_ms: i64,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) struct Snapshot {
     pub snapshot_id: SnapshotId,
+    pub parent_snapshot_id: Option<SnapshotId>,
+    pub timestamp_ms: Option<i64>,
     pub schema_id: Option<i32>,
+    /// Names the key with which the manifest list is encrypted.
+    pub key_id: Option<String>,
     pub manifest_list: Option<String>,
     /// Version 1 may list the manifests here instead.
     pub manifests: Option<Vec<String>>,
@@ -49,6 +74,7 @@ impl<'de> Deserialize<'de> for SnapshotId {
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
 struct Summary {
+    operation: Option<String>,
     added_data_files: Option<Json>,
     added_delete_files: Option<Json>,
 }
@@ -62,15 +88,19 @@ struct Versioned {
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
 struct Written {
+    format_version: u8,
     location: Option<String>,
     schema: Option<Json>,
     schemas: Option<Vec<Json>>,
     current_schema_id: Option<i32>,
     partition_spec: Option<Json>,
     partition_specs: Option<Vec<PartitionSpec>>,
+    default_spec_id: Option<i32>,
     properties: Option<HashMap<String, Json>>,
     current_snapshot_id: Option<SnapshotId>,
     snapshots: Option<Vec<Snapshot>>,
+    refs: Option<BTreeMap<String, Reference>>,
+    snapshot_log: Option<Vec<LogEntry>>,
 }
 
 impl Metadata {
@@ -107,6 +137,10 @@ impl Metadata {
 }
 
 impl Snapshot {
+    pub fn operation(&self) -> Option<&str> {
+        self.summary.as_ref()?.operation.as_deref()
+    }
+
     /// Whether the writer says that this commit added a file.
     pub fn added_files(&self) -> bool {
         let counts = self.summary.iter().flat_map(|summary| [&summary.added_data_files, &summary.added_delete_files]);
@@ -133,6 +167,8 @@ impl Written {
         let mapping = self.properties.as_ref().and_then(|properties| properties.get(NAME_MAPPING_PROPERTY)?.as_str());
         let name_mapping = mapping.map(serde_json::from_str).transpose();
         let metadata = Metadata {
+            format_version: self.format_version,
+            default_spec_id: self.default_spec_id.unwrap_or(0),
             location: self.location.unwrap_or_default(),
             schemas,
             current_schema_id,
@@ -141,6 +177,8 @@ impl Written {
             // Before version 3, Iceberg Java writes -1 for none.
             current_snapshot_id: self.current_snapshot_id.map(|id| id.0).filter(|id| *id != -1),
             snapshots: self.snapshots.unwrap_or_default(),
+            refs: self.refs.unwrap_or_default(),
+            snapshot_log: self.snapshot_log.unwrap_or_default(),
         };
         metadata.schema(current_schema_id)?;
         match metadata.current_snapshot_id {

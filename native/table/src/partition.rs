@@ -24,18 +24,47 @@ pub(crate) struct Partitioning(HashMap<i32, TypedSpec>);
 
 pub(crate) struct TypedSpec {
     spec_id: i32,
-    /// There is no type if the transform is not known, or if no schema has the source column any more.
-    fields: Vec<(PartitionField, Option<Type>)>,
+    pub fields: Vec<TypedField>,
+}
+
+pub(crate) struct TypedField {
+    pub source_id: i32,
+    pub transform: Transform,
+    field_id: i32,
+    name: String,
+    /// Of the source and of the values. There are none if the transform is not known, or no schema has the source.
+    types: Option<(Type, Type)>,
+}
+
+impl TypedField {
+    fn new(field: &PartitionField, metadata: &Metadata, schema: &Schema) -> Self {
+        let PartitionField { source_id, field_id, name, transform } = field.clone();
+        let source = schema.field(source_id).or_else(|| Some(metadata.last_definition(source_id)?.1));
+        // A date's number and hash are not those of the timestamp that it is promoted to.
+        let was_date = |schema: &Schema| schema.field(source_id).is_some_and(|old| old.field_type == Type::Date);
+        let source = source.map(|source| source.field_type.clone()).filter(|source| {
+            *source == Type::Date
+                || !matches!(transform, Transform::Identity | Transform::Bucket(_))
+                || !metadata.schemas.iter().any(was_date)
+        });
+        let types = source.and_then(|source| Some((source.clone(), transform.result_type(&source)?)));
+        Self { source_id, transform, field_id, name, types }
+    }
+
+    pub fn source_type(&self) -> Option<&Type> {
+        self.types.as_ref().map(|(source, _)| source)
+    }
+
+    pub fn result_type(&self) -> Option<&Type> {
+        self.types.as_ref().map(|(_, result)| result)
+    }
 }
 
 impl Partitioning {
     pub fn new(metadata: &Metadata, schema: &Schema) -> Self {
-        let typed = |field: &PartitionField| {
-            let source = schema.field(field.source_id).or_else(|| Some(metadata.last_definition(field.source_id)?.1));
-            (field.clone(), source.and_then(|source| field.transform.result_type(&source.field_type)))
-        };
         let specs = metadata.specs.iter().map(|spec| {
-            (spec.spec_id, TypedSpec { spec_id: spec.spec_id, fields: spec.fields.iter().map(typed).collect() })
+            let fields = spec.fields.iter().map(|field| TypedField::new(field, metadata, schema)).collect();
+            (spec.spec_id, TypedSpec { spec_id: spec.spec_id, fields })
         });
         Self(specs.collect())
     }
@@ -48,7 +77,7 @@ impl Partitioning {
 impl TypedSpec {
     /// Version 1 cannot remove a field from a spec, and makes it void instead.
     pub fn is_unpartitioned(&self) -> bool {
-        self.fields.iter().all(|(field, _)| field.transform == Transform::Void)
+        self.fields.iter().all(|field| field.transform == Transform::Void)
     }
 
     /// Puts a manifest's tuple in the order of this spec.
@@ -60,10 +89,10 @@ impl TypedSpec {
         let place_of = |written: &[(Option<i32>, Scalar)], id| written.iter().position(|(known, _)| *known == Some(id));
         // Some writers leave the ids out, and version 1 did not require them to agree with the spec.
         let by_position = written.len() == self.fields.len()
-            && self.fields.iter().any(|(field, _)| place_of(&written, field.field_id).is_none());
-        let values = self.fields.iter().enumerate().map(|(position, (field, value_type))| {
+            && self.fields.iter().any(|field| place_of(&written, field.field_id).is_none());
+        let values = self.fields.iter().enumerate().map(|(position, field)| {
             let place = if by_position { Some(position) } else { place_of(&written, field.field_id) };
-            match (place.map(|place| std::mem::replace(&mut written[place].1, Scalar::Null)), value_type) {
+            match (place.map(|place| std::mem::replace(&mut written[place].1, Scalar::Null)), field.result_type()) {
                 // Widening a decimal lengthens its fixed-size encoding.
                 (Some(Scalar::Bytes(bytes)), Some(decimal @ Type::Decimal { .. })) => {
                     Ok(Scalar::Bytes(Value::from_bytes(&bytes, decimal)?.to_bytes()?))
@@ -76,11 +105,17 @@ impl TypedSpec {
         Ok(Partition { spec_id: self.spec_id, values: values.collect::<Result<_>>()? })
     }
 
+    /// The values that can be understood, each with its field.
+    pub fn values(&self, partition: &Partition) -> impl Iterator<Item = (&TypedField, Option<Value>)> {
+        let pairs = self.fields.iter().zip(&partition.values);
+        pairs.filter_map(|(field, value)| Some((field, to_value(value, field.result_type()?)?)))
+    }
+
     /// The values as a split description gives them.
     pub fn describe(&self, partition: &Partition) -> Result<BTreeMap<i32, Json>> {
         let mut values = BTreeMap::new();
-        for ((field, value_type), value) in self.fields.iter().zip(&partition.values) {
-            let Some(value_type) = value_type else { continue };
+        for (field, value) in self.fields.iter().zip(&partition.values) {
+            let Some(value_type) = field.result_type() else { continue };
             match to_json(value, value_type) {
                 Some(json) => _ = values.insert(field.field_id, json),
                 None if field.transform == Transform::Identity => {
@@ -95,8 +130,13 @@ impl TypedSpec {
 }
 
 fn to_json(scalar: &Scalar, value_type: &Type) -> Option<Json> {
+    to_value(scalar, value_type)?.map_or(Some(Json::Null), |value| value.to_json(value_type).ok())
+}
+
+/// The outer `None` means that the scalar is not of that type, and the inner one null.
+fn to_value(scalar: &Scalar, value_type: &Type) -> Option<Option<Value>> {
     let value = match (scalar, value_type) {
-        (Scalar::Null, _) => return Some(Json::Null),
+        (Scalar::Null, _) => return Some(None),
         (Scalar::Boolean(value), _) => Value::Boolean(*value),
         (Scalar::Integer(value), Type::Int | Type::Date) => Value::Int((*value).try_into().ok()?),
         (Scalar::Integer(value), _) => Value::Long(*value),
@@ -111,7 +151,7 @@ fn to_json(scalar: &Scalar, value_type: &Type) -> Option<Json> {
         }
         (Scalar::Bytes(_), _) => return None,
     };
-    value.to_json(value_type).ok()
+    Some(Some(value))
 }
 
 /// A tuple as a manifest has it, each value with its field id if it has one.

@@ -1,72 +1,126 @@
 //! Turns a snapshot into the descriptions of a scan and its splits.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::num::NonZeroU64;
 
-use crampon_host::{Error, ErrorKind, Result};
-use crampon_model::{ScanDescription, Schema, SplitDescription, relocate};
+use crampon_host::{Error, Result};
+use crampon_model::{Predicate, ScanDescription, Schema, SplitDescription, relocate};
 
-use crate::deletes::DeleteIndex;
+use crate::deletes::{DeleteIndex, KeyRanges};
 use crate::files::Files;
-use crate::manifest::{self, Entry};
+use crate::manifest::{self, Content, Entry};
 use crate::manifest_list::{self, ManifestFile};
-use crate::metadata::{Metadata, Snapshot};
+use crate::metadata::Metadata;
 use crate::partition::{Partition, Partitioning};
+use crate::pruning::Pruner;
+use crate::snapshots::SnapshotChoice;
+use crate::splitting::divide;
 use crate::table::Table;
 
 /// What to read of a table.
 #[derive(Clone, Debug, Default)]
 pub struct PlanOptions {
-    /// A snapshot, read with the schema that it was written under. If absent, the current snapshot and schema.
-    pub snapshot_id: Option<i64>,
-    /// Column paths, as [`Schema::find`] takes them. If empty, every column.
+    /// The version of the table, which also decides the schema that `select` and `filter` refer to.
+    pub snapshot: SnapshotChoice,
+    /// Column paths and metadata columns, as [`ScanDescription::select`] takes them. If empty, every column.
     pub select: Vec<String>,
+    /// The rows to return. Files that cannot hold one are left out, and the scan description carries it for the rest.
+    pub filter: Option<Predicate>,
+    /// About how many bytes a split should cover. If absent, each data file is one split.
+    pub split_size: Option<NonZeroU64>,
 }
 
-/// A scan's description, and an iterator over its splits: one for each data file. An error ends the iteration.
+/// What planning has kept and left out so far. The files of a pruned manifest count as pruned by partition.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PlanSummary {
+    /// Manifests that were read.
+    pub manifests_read: u64,
+    /// Manifests that their partition summaries ruled out.
+    pub manifests_pruned: u64,
+    /// What became of the data files.
+    pub data_files: FileCounts,
+    /// What became of the delete files and deletion vectors.
+    pub delete_files: FileCounts,
+}
+
+/// What became of some files.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FileCounts {
+    /// Those that may concern a matching row.
+    pub kept: u64,
+    /// Those that their partition values ruled out.
+    pub pruned_by_partition: u64,
+    /// Those that their column statistics ruled out.
+    pub pruned_by_statistics: u64,
+}
+
+/// A scan's description, and an iterator over its splits. An error ends the iteration.
 ///
 /// It holds the snapshot's delete entries and the entries of one data manifest, and does not borrow from its table.
 pub struct Plan {
     scan: ScanDescription,
-    files: Files,
-    partitioning: Partitioning,
+    walk: Walk,
     deletes: DeleteIndex,
+    split_size: NonZeroU64,
     manifests: VecDeque<ManifestFile>,
     /// Deletes are attached only on the way out, since thousands may apply to every file.
-    pending: VecDeque<(PlannedFile, Partition)>,
+    pending: VecDeque<(PlannedFile, Partition, KeyRanges)>,
+    splits: Box<dyn Iterator<Item = SplitDescription> + Send>,
 }
 
-/// A split, with what the manifests say of its data file.
+/// A data file, with what its manifest says of it.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct PlannedFile {
     /// The whole file and its deletes.
     pub split: SplitDescription,
-    /// The data sequence number.
-    pub sequence_number: i64,
-    /// The row id of the file's first row, in a table with row lineage.
-    pub first_row_id: Option<i64>,
+    /// The number of rows before deletes.
+    pub record_count: i64,
+    /// Where its row groups start, if that is recorded.
+    pub split_offsets: Vec<u64>,
 }
 
 impl Plan {
     pub(crate) fn new(table: &Table, options: &PlanOptions) -> Result<Self> {
         let Table { files, metadata, .. } = table;
         let in_metadata = |error: Error| error.within(table.metadata_file());
-        let (snapshot, schema) = choose_snapshot(metadata, options.snapshot_id).map_err(in_metadata)?;
-        let projection = (!options.select.is_empty()).then(|| schema.select_paths(&options.select)).transpose()?;
-        let manifests =
-            snapshot.map_or(Ok(Vec::new()), |snapshot| manifest_list::read(files, table.metadata_file(), snapshot))?;
-        let (delete_manifests, manifests): (Vec<_>, _) = manifests.into_iter().partition(ManifestFile::holds_deletes);
-        let partitioning = Partitioning::new(metadata, schema);
-        let deletes = DeleteIndex::read(files, &delete_manifests, &partitioning)?;
-        let scan = ScanDescription {
-            projection,
-            other_schemas: schemas_of_dropped_keys(metadata, schema, &deletes).map_err(in_metadata)?,
+        let (snapshot, schema) = options.snapshot.resolve(metadata).map_err(in_metadata)?;
+        options.filter.iter().try_for_each(|filter| filter.check(schema))?;
+        let mut scan = ScanDescription {
+            filter: options.filter.clone(),
             partition_specs: metadata.specs.clone(),
             name_mapping: metadata.name_mapping.clone(),
             relocations: files.relocations.clone(),
             ..ScanDescription::new(schema.clone())
         };
-        let (manifests, pending) = (manifests.into(), VecDeque::new());
-        Ok(Self { scan, files: files.clone(), partitioning, deletes, manifests, pending })
+        scan.projection = (!options.select.is_empty()).then(|| scan.select(&options.select)).transpose()?;
+
+        let manifests =
+            snapshot.map_or(Ok(Vec::new()), |snapshot| manifest_list::read(files, table.metadata_file(), snapshot))?;
+        let (delete_manifests, manifests): (Vec<_>, _) = manifests.into_iter().partition(ManifestFile::holds_deletes);
+        let mut walk = Walk {
+            files: files.clone(),
+            partitioning: Partitioning::new(metadata, schema),
+            pruner: Pruner::new(options.filter.as_ref(), schema),
+            summary: PlanSummary::default(),
+        };
+        let mut deletes = DeleteIndex::default();
+        for manifest in &delete_manifests {
+            walk.visit(manifest, |entry| deletes.add(entry, metadata, &files.relocations))?;
+        }
+        deletes.seal();
+        scan.other_schemas = schemas_of_dropped_keys(metadata, schema, &deletes).map_err(in_metadata)?;
+        Ok(Self {
+            scan,
+            walk,
+            deletes,
+            split_size: options.split_size.unwrap_or(NonZeroU64::MAX),
+            manifests: manifests.into(),
+            pending: VecDeque::new(),
+            splits: Box::new(std::iter::empty()),
+        })
     }
 
     /// What all the splits have in common.
@@ -74,7 +128,12 @@ impl Plan {
         &self.scan
     }
 
-    /// Like [`Iterator::next`], with the numbers that the file has from its manifest.
+    /// What has been kept and pruned. It is complete once the last split has been taken.
+    pub fn summary(&self) -> PlanSummary {
+        self.walk.summary
+    }
+
+    /// The next data file, undivided. This is an alternative to taking splits.
     pub fn next_file(&mut self) -> Result<Option<PlannedFile>> {
         self.advance().inspect_err(|_| {
             self.manifests.clear();
@@ -84,30 +143,26 @@ impl Plan {
 
     fn advance(&mut self) -> Result<Option<PlannedFile>> {
         loop {
-            if let Some((mut file, partition)) = self.pending.pop_front() {
-                let path = relocate(&self.files.relocations, &file.split.path);
-                file.split.deletes = self.deletes.find(&path, &partition, file.sequence_number)?;
+            if let Some((mut file, partition, keys)) = self.pending.pop_front() {
+                let path = relocate(&self.walk.files.relocations, &file.split.path);
+                let sequence_number = file.split.data_sequence_number.unwrap_or(0);
+                file.split.deletes = self.deletes.find(&path, &partition, sequence_number, &keys)?;
                 return Ok(Some(file));
             }
             let Some(manifest) = self.manifests.pop_front() else { return Ok(None) };
-            manifest::read(
-                &self.files,
-                &manifest,
-                &self.partitioning,
-                |Entry { file, partition, sequence_number }| {
-                    let split = SplitDescription {
-                        file_size: file.size(),
-                        spec_id: Some(partition.spec_id),
-                        partition: self.partitioning.spec(partition.spec_id)?.describe(&partition)?,
-                        ..SplitDescription::new(file.path, file.format()?)
-                    };
-                    self.pending.push_back((
-                        PlannedFile { split, sequence_number, first_row_id: file.first_row_id },
-                        partition,
-                    ));
-                    Ok(())
-                },
-            )?;
+            self.walk.visit(&manifest, |Entry { file, spec, partition, sequence_number }| {
+                let split = SplitDescription {
+                    file_size: file.size(),
+                    spec_id: Some(partition.spec_id),
+                    partition: spec.describe(&partition)?,
+                    first_row_id: file.first_row_id,
+                    data_sequence_number: Some(sequence_number),
+                    ..SplitDescription::new(file.path, file.format()?)
+                };
+                let planned = PlannedFile { split, record_count: file.record_count, split_offsets: file.offsets() };
+                self.pending.push_back((planned, partition, self.deletes.key_ranges(&file)));
+                Ok(())
+            })?;
         }
     }
 }
@@ -116,24 +171,62 @@ impl Iterator for Plan {
     type Item = Result<SplitDescription>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        self.next_file().map(|file| file.map(|file| file.split)).transpose()
+        self.splits.next().map(Ok).or_else(|| match self.next_file().transpose()? {
+            Ok(file) => {
+                self.splits = Box::new(divide(file.split, &file.split_offsets, self.split_size));
+                self.splits.next().map(Ok)
+            }
+            Err(error) => Some(Err(error)),
+        })
     }
 }
 
-fn choose_snapshot(metadata: &Metadata, id: Option<i64>) -> Result<(Option<&Snapshot>, &Schema)> {
-    let Some(id) = id else {
-        let current = metadata.current_snapshot_id.and_then(|id| metadata.snapshot(id));
-        return Ok((current, metadata.schema(metadata.current_schema_id)?));
-    };
-    let missing = || Error::new(ErrorKind::NotFound, format!("the table has no snapshot {id}"));
-    let snapshot = metadata.snapshot(id).ok_or_else(missing)?;
-    Ok((Some(snapshot), metadata.schema(snapshot.schema_id.unwrap_or(metadata.current_schema_id))?))
+/// Goes through manifests, passing over what the filter rules out.
+struct Walk {
+    files: Files,
+    partitioning: Partitioning,
+    pruner: Pruner,
+    summary: PlanSummary,
+}
+
+impl Walk {
+    fn visit(&mut self, manifest: &ManifestFile, mut keep: impl FnMut(Entry<'_>) -> Result<()>) -> Result<()> {
+        let Self { files, partitioning, pruner, summary } = self;
+        let counts = if manifest.holds_deletes() { &mut summary.delete_files } else { &mut summary.data_files };
+        let spec = manifest.spec_id.and_then(|id| partitioning.spec(id).ok());
+        if spec.is_some_and(|spec| !pruner.keeps_manifest(manifest, spec)) {
+            summary.manifests_pruned += 1;
+            let listed = manifest.live_files().try_into().unwrap_or(0u32);
+            counts.pruned_by_partition += u64::from(listed);
+            return Ok(());
+        }
+        summary.manifests_read += 1;
+        manifest::read(files, manifest, partitioning, |entry| {
+            let file = &entry.file;
+            if !pruner.keeps_partition(&entry.partition, entry.spec) {
+                counts.pruned_by_partition += 1;
+                return Ok(());
+            }
+            let may_matter = match file.content()? {
+                Content::Data => pruner.keeps_file(file, None),
+                Content::EqualityDeletes => pruner.keeps_file(file, Some(file.equality_ids.as_deref().unwrap_or(&[]))),
+                Content::PositionDeletes | Content::DeletionVector => true,
+            };
+            if !may_matter {
+                counts.pruned_by_statistics += 1;
+                return Ok(());
+            }
+            counts.kept += 1;
+            file.check_not_encrypted()?;
+            keep(entry)
+        })
+    }
 }
 
 /// An equality delete still applies after its key column is dropped, so the reader needs that column's type.
 fn schemas_of_dropped_keys(metadata: &Metadata, schema: &Schema, deletes: &DeleteIndex) -> Result<Vec<Schema>> {
     let mut schemas = BTreeMap::new();
-    for id in deletes.equality_ids().into_iter().filter(|id| schema.field(*id).is_none()) {
+    for id in deletes.equality_ids().filter(|id| schema.field(*id).is_none()) {
         let missing = || Error::corrupt(format!("equality deletes use field {id}, which is in none of the schemas"));
         let (holder, _) = metadata.last_definition(id).ok_or_else(missing)?;
         schemas.insert(holder.schema_id, holder);

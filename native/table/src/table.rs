@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use crampon_host::{Host, Result, Storage};
-use crampon_model::Relocation;
+use crampon_model::{PartitionSpec, Relocation, Schema};
 
 use crate::files::Files;
 use crate::locate;
 use crate::metadata::Metadata;
 use crate::plan::{Plan, PlanOptions};
+use crate::snapshots::{self, SnapshotChoice, SnapshotInfo};
 
 /// One version of a table's metadata. It never changes, and threads may share it.
 pub struct Table {
@@ -35,6 +36,26 @@ impl Table {
     /// The folder in which the table says that it was written, which is not where it is if it has been copied.
     pub fn recorded_location(&self) -> &str {
         &self.metadata.location
+    }
+
+    /// The version of the Iceberg format, 1 to 3.
+    pub fn format_version(&self) -> u8 {
+        self.metadata.format_version
+    }
+
+    /// The schema with which that version of the table is read.
+    pub fn schema(&self, snapshot: &SnapshotChoice) -> Result<&Schema> {
+        Ok(snapshot.resolve(&self.metadata).map_err(|error| error.within(&self.metadata_file))?.1)
+    }
+
+    /// The spec by which new files are partitioned.
+    pub fn partition_spec(&self) -> Option<&PartitionSpec> {
+        self.metadata.specs.iter().find(|spec| spec.spec_id == self.metadata.default_spec_id)
+    }
+
+    /// The snapshots that have not expired, oldest first.
+    pub fn snapshots(&self) -> Vec<SnapshotInfo> {
+        snapshots::list(&self.metadata)
     }
 
     /// Plans a scan. This reads the manifest list and the delete manifests; the plan reads the rest as it is consumed.

@@ -1,35 +1,41 @@
 //! Matches delete files to data files, by the rules under "Scan Planning" in the Iceberg spec.
 
+mod keys;
 mod ranges;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 
 use crampon_host::{Error, Result};
 use crampon_model::{DeleteFile, Relocation, relocate};
 
+use self::keys::KeyColumns;
+pub(crate) use self::keys::KeyRanges;
 use self::ranges::{RangeTree, Reach};
-use crate::files::Files;
-use crate::manifest::{self, Content, ContentFile, Entry};
-use crate::manifest_list::ManifestFile;
-use crate::partition::{Partition, Partitioning};
+use crate::manifest::{Content, ContentFile, Entry};
+use crate::metadata::Metadata;
+use crate::partition::Partition;
 
 /// A snapshot's delete files, arranged so that a look-up visits few of those that do not apply.
 #[derive(Default)]
 pub(crate) struct DeleteIndex {
-    files: Vec<DeleteFile>,
-    partitions: HashMap<Partition, PartitionDeletes>,
-    global_equality: Vec<Dated>,
+    files: Vec<(DeleteFile, KeyRanges)>,
+    key_columns: KeyColumns,
+    /// Vectors and position delete files that concern one data file, by its relocated path. As in Iceberg Java, their
+    /// partition does not matter.
+    by_path: HashMap<String, Vec<Dated>>,
+    partitions: HashMap<Partition, Scope>,
+    /// The equality deletes of unpartitioned specs.
+    global: Scope,
 }
 
 #[derive(Default)]
-struct PartitionDeletes {
-    equality: Vec<Dated>,
-    /// Vectors and position delete files that concern one data file, by its relocated path.
-    by_path: HashMap<String, Vec<Dated>>,
-    by_range: RangeTree,
+struct Scope {
+    /// By the range of paths.
+    positions: RangeTree,
+    /// By their first key column, and its range.
+    equality: BTreeMap<i32, RangeTree>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Dated {
     sequence_number: i64,
     /// The place in [`DeleteIndex::files`].
@@ -37,77 +43,83 @@ struct Dated {
 }
 
 impl DeleteIndex {
-    pub fn read(files: &Files, manifests: &[ManifestFile], partitioning: &Partitioning) -> Result<Self> {
-        let mut index = Self::default();
-        for manifest in manifests {
-            manifest::read(files, manifest, partitioning, |entry| index.add(entry, partitioning, &files.relocations))?;
-        }
-        index.global_equality.sort_unstable();
-        for deletes in index.partitions.values_mut() {
-            deletes.equality.sort_unstable();
-            deletes.by_range.seal();
-        }
-        Ok(index)
-    }
-
-    fn add(&mut self, entry: Entry<'_>, partitioning: &Partitioning, relocations: &[Relocation]) -> Result<()> {
-        let Entry { file, partition, sequence_number } = entry;
-        let dated = Dated { sequence_number, file: self.files.len() };
-        self.files.push(describe(&file)?);
-        let is_equality = file.content()? == Content::EqualityDeletes;
-        if is_equality && partitioning.spec(partition.spec_id)?.is_unpartitioned() {
-            self.global_equality.push(dated);
-            return Ok(());
-        }
-        let deletes = self.partitions.entry(partition).or_default();
+    pub fn add(&mut self, entry: Entry<'_>, metadata: &Metadata, relocations: &[Relocation]) -> Result<()> {
+        let Entry { file, spec, partition, sequence_number } = entry;
+        let (description, place) = (describe(&file)?, self.files.len());
         let bounds = file.path_bounds();
         let only_path = bounds.and_then(|(lower, upper)| (lower == upper).then_some(lower));
-        if is_equality {
-            deletes.equality.push(dated);
+        let mut keys = KeyRanges::default();
+        if let DeleteFile::Equality { equality_ids, .. } = &description {
+            self.key_columns.add(equality_ids, metadata);
+            keys = self.key_columns.ranges(&file, equality_ids.iter().copied());
+            let scope =
+                if spec.is_unpartitioned() { &mut self.global } else { self.partitions.entry(partition).or_default() };
+            let (lower, upper) = keys.bounds(equality_ids[0]);
+            // It spares the rows of its own commit.
+            let sequence_number = sequence_number.saturating_sub(1);
+            let reach = Reach { lower: lower.into(), upper: upper.into(), sequence_number, file: place };
+            scope.equality.entry(equality_ids[0]).or_default().push(reach);
         } else if let Some(path) = file.referenced_data_file.or(only_path) {
-            deletes.by_path.entry(relocate(relocations, path).into_owned()).or_default().push(dated);
+            let own = self.by_path.entry(relocate(relocations, path).into_owned());
+            own.or_insert_with(|| Vec::with_capacity(1)).push(Dated { sequence_number, file: place });
         } else {
             // No UTF-8 text reaches 0xff.
             let (lower, upper) =
                 bounds.and_then(|bounds| relocate_range(relocations, bounds)).unwrap_or((vec![], vec![0xff]));
-            deletes.by_range.push(Reach { lower, upper, sequence_number, file: dated.file });
+            let reach = Reach { lower, upper, sequence_number, file: place };
+            self.partitions.entry(partition).or_default().positions.push(reach);
         }
+        self.files.push((description, keys));
         Ok(())
     }
 
+    /// Must be called after the last `add` and before the first `find`.
+    pub fn seal(&mut self) {
+        for scope in self.partitions.values_mut().chain([&mut self.global]) {
+            scope.equality.values_mut().chain([&mut scope.positions]).for_each(RangeTree::seal);
+        }
+    }
+
     /// Every field that is part of some equality key.
-    pub fn equality_ids(&self) -> BTreeSet<i32> {
-        let ids = self.files.iter().flat_map(|file| match file {
-            DeleteFile::Equality { equality_ids, .. } => equality_ids.as_slice(),
-            _ => &[],
-        });
-        ids.copied().collect()
+    pub fn equality_ids(&self) -> impl Iterator<Item = i32> {
+        self.key_columns.ids()
+    }
+
+    /// What [`DeleteIndex::find`] needs of a data file's statistics.
+    pub fn key_ranges(&self, file: &ContentFile<'_>) -> KeyRanges {
+        self.key_columns.ranges(file, self.key_columns.ids())
     }
 
     /// The deletes that apply to a data file, whose `path` has been relocated.
-    pub fn find(&self, path: &str, partition: &Partition, sequence_number: i64) -> Result<Vec<DeleteFile>> {
-        let mut found = Vec::new();
-        if let Some(deletes) = self.partitions.get(partition) {
-            let own = deletes.by_path.get(path).into_iter().flatten();
-            found.extend(own.filter(|dated| dated.sequence_number >= sequence_number).map(|dated| dated.file));
-            let is_vector = |file: &usize| matches!(self.files[*file], DeleteFile::DeletionVector { .. });
-            match found.iter().copied().filter(is_vector).count() {
-                0 => _ = deletes.by_range.find(path.as_bytes(), sequence_number, &mut found),
-                // A vector holds all the positions that were deleted before it.
-                1 => found.retain(is_vector),
-                count => {
-                    return Err(Error::corrupt(format!("{path}: the snapshot has {count} deletion vectors for it")));
-                }
+    pub fn find(
+        &self,
+        path: &str,
+        partition: &Partition,
+        sequence_number: i64,
+        keys: &KeyRanges,
+    ) -> Result<Vec<DeleteFile>> {
+        let scope = self.partitions.get(partition);
+        let own = self.by_path.get(path).into_iter().flatten();
+        let mut found: Vec<_> =
+            own.filter(|dated| dated.sequence_number >= sequence_number).map(|dated| dated.file).collect();
+        let is_vector = |file: &usize| matches!(self.files[*file].0, DeleteFile::DeletionVector { .. });
+        match (found.iter().copied().filter(is_vector).count(), scope) {
+            (0, Some(scope)) => {
+                _ = scope.positions.find((path.as_bytes(), path.as_bytes()), sequence_number, &mut found)
             }
-            found.extend(newer(&deletes.equality, sequence_number));
+            (0, None) => {}
+            // A vector holds all the positions that were deleted before it.
+            (1, _) => found.retain(is_vector),
+            (count, _) => {
+                return Err(Error::corrupt(format!("{path}: the snapshot has {count} deletion vectors for it")));
+            }
         }
-        found.extend(newer(&self.global_equality, sequence_number));
-        Ok(found.into_iter().map(|file| self.files[file].clone()).collect())
+        for (first_key, tree) in scope.into_iter().chain([&self.global]).flat_map(|scope| &scope.equality) {
+            tree.find(keys.bounds(*first_key), sequence_number, &mut found);
+        }
+        let candidates = found.into_iter().map(|file| &self.files[file]);
+        Ok(candidates.filter(|(_, deleted)| deleted.overlaps(keys)).map(|(file, _)| file.clone()).collect())
     }
-}
-
-fn newer(sorted: &[Dated], sequence_number: i64) -> impl Iterator<Item = usize> {
-    sorted[sorted.partition_point(|dated| dated.sequence_number <= sequence_number)..].iter().map(|dated| dated.file)
 }
 
 fn describe(file: &ContentFile<'_>) -> Result<DeleteFile> {

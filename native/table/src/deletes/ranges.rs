@@ -1,4 +1,7 @@
-//! Finds the position delete files whose bounds on `file_path` admit a data file.
+//! Finds the delete files whose range of paths or keys overlaps that of a data file.
+
+/// The least and the greatest of some paths or keys.
+type Bounds<'a> = (&'a [u8], &'a [u8]);
 
 /// What one delete file can reach.
 pub(super) struct Reach {
@@ -53,26 +56,33 @@ impl RangeTree {
         Some(summary)
     }
 
-    /// Adds to `found` each file that admits `path` and is no older than `sequence_number`. Returns the nodes visited.
-    pub fn find(&self, path: &[u8], sequence_number: i64, found: &mut Vec<usize>) -> usize {
-        self.search(0, self.reaches.len(), path, sequence_number, found)
+    /// Adds to `found` each file that overlaps `range` and reaches `sequence_number`. Returns the nodes visited.
+    pub fn find(&self, range: Bounds<'_>, sequence_number: i64, found: &mut Vec<usize>) -> usize {
+        self.search(0, self.reaches.len(), range, sequence_number, found)
     }
 
-    fn search(&self, start: usize, end: usize, path: &[u8], sequence_number: i64, found: &mut Vec<usize>) -> usize {
+    fn search(
+        &self,
+        start: usize,
+        end: usize,
+        range: Bounds<'_>,
+        sequence_number: i64,
+        found: &mut Vec<usize>,
+    ) -> usize {
         if start == end {
             return 0;
         }
         let middle = start.midpoint(end);
         let (reach, summary) = (&self.reaches[middle], self.summaries[middle]);
-        if summary.sequence_number < sequence_number || *self.reaches[summary.highest_upper].upper < *path {
+        if summary.sequence_number < sequence_number || *self.reaches[summary.highest_upper].upper < *range.0 {
             return 1;
         }
-        let mut visited = 1 + self.search(start, middle, path, sequence_number, found);
-        if *reach.lower <= *path {
-            if *path <= *reach.upper && sequence_number <= reach.sequence_number {
+        let mut visited = 1 + self.search(start, middle, range, sequence_number, found);
+        if *reach.lower <= *range.1 {
+            if *range.0 <= *reach.upper && sequence_number <= reach.sequence_number {
                 found.push(reach.file);
             }
-            visited += self.search(middle + 1, end, path, sequence_number, found);
+            visited += self.search(middle + 1, end, range, sequence_number, found);
         }
         visited
     }
@@ -97,7 +107,8 @@ mod tests {
         let tree = tree(|file| (format!("{file:05}a"), format!("{file:05}z"), 1));
         for file in (0..10_000).step_by(37) {
             let mut found = Vec::new();
-            assert!(tree.find(format!("{file:05}m").as_bytes(), 1, &mut found) < 40);
+            let path = format!("{file:05}m");
+            assert!(tree.find((path.as_bytes(), path.as_bytes()), 1, &mut found) < 40);
             assert_eq!(found, [file]);
         }
     }
@@ -106,7 +117,7 @@ mod tests {
     fn older_deletes_are_not_visited() {
         let tree = tree(|file| ("a".into(), "z".into(), file as i64));
         let mut found = Vec::new();
-        assert!(tree.find(b"m", 9_999, &mut found) < 40);
+        assert!(tree.find((b"m", b"n"), 9_999, &mut found) < 40);
         assert_eq!(found, [9_999]);
     }
 }

@@ -52,6 +52,26 @@ fn a_file_cut_anywhere_is_an_error() {
 }
 
 #[test]
+fn encryption_is_refused_wherever_it_is_declared() {
+    let refuses = |manifest: Manifest, key_id: Option<&str>, name: &str| {
+        let mut table = TestTable::new(&schema());
+        table.commit(&[manifest]);
+        table.metadata["snapshots"][0]["key-id"] = json!(key_id);
+        table.save();
+        assert_fails(splits(&table), Unsupported, &[name, "is encrypted"]);
+    };
+    let plain = || Manifest::new([Entry::data("plain").with("key_metadata", "")]);
+    refuses(plain(), Some("key"), "snapshot 1");
+    refuses(Manifest { listed: json!({"key_metadata": "key"}), ..plain() }, None, "manifest-1-0.avro");
+    for entry in [Entry::data("secret"), Entry::deletion_vector("secret", "a", 4, 40)] {
+        refuses(Manifest::new([entry.with("key_metadata", "key")]), None, "secret");
+    }
+    let mut table = TestTable::new(&schema());
+    table.commit(&[plain()]);
+    assert_eq!(splits(&table).unwrap().len(), 1);
+}
+
+#[test]
 fn changed_bytes_never_panic_or_hang() {
     let random = &mut StdRng::seed_from_u64(1);
     for codec in ["null", "deflate", "snappy", "zstandard"] {

@@ -4,6 +4,10 @@ mod damage;
 mod matching;
 mod opening;
 mod planning;
+mod pruning;
+mod random_pruning;
+mod splitting;
+mod time_travel;
 
 use std::sync::Arc;
 

@@ -106,9 +106,15 @@ fn write(files: &[File], random: &mut StdRng) -> TestTable {
     table
 }
 
-/// The rules under "Scan Planning" in the Iceberg spec, sentence by sentence.
+/// The rules under "Scan Planning" in the Iceberg spec, sentence by sentence. As in Iceberg Java, a delete that
+/// names one data file need not share its partition.
 fn applies(delete: &File, data: &File, files: &[File], same: &dyn Fn(&str, &str) -> bool) -> bool {
-    let in_scope = data.sequence_number <= delete.sequence_number && data.partition == delete.partition;
+    let names_one_file = match &delete.kind {
+        Kind::Position { holds, referenced, bounded } => *referenced || (*bounded && holds.len() == 1),
+        _ => true,
+    };
+    let in_scope =
+        data.sequence_number <= delete.sequence_number && (names_one_file || data.partition == delete.partition);
     let has_vector =
         || files.iter().any(|other| matches!(other.kind, Kind::Vector { .. }) && applies(other, data, files, same));
     delete.live

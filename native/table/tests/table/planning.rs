@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crampon_host::{ErrorKind, LocalStorage};
 use crampon_model::{DeleteFile, Field, FileFormat, Relocation, ScanDescription, Schema, SplitDescription, Type};
+use crampon_table::SnapshotChoice::{Current, Id};
 use crampon_table::{PlanOptions, Table};
 use crampon_testkit::table::{Entry, Manifest, TestTable};
 use serde_json::{Value as Json, json};
@@ -29,6 +30,7 @@ fn a_split_describes_its_file_and_each_kind_of_delete() {
     let split = |path, format, positions| SplitDescription {
         file_size,
         spec_id: Some(0),
+        data_sequence_number: Some(1),
         deletes: vec![positions, equality.clone()],
         ..SplitDescription::new(path, format)
     };
@@ -87,8 +89,8 @@ fn sequence_numbers_and_row_ids_are_inherited() {
         Manifest { listed: json!({"sequence_number": 9, "first_row_id": 100}), ..Manifest::new(entries) };
     table.commit(&[with_lineage, Manifest::new([file("without lineage", 1)])]);
     let mut plan = open(table.folder()).unwrap().plan(&PlanOptions::default()).unwrap();
-    let numbers =
-        std::iter::from_fn(|| plan.next_file().unwrap()).map(|file| (file.sequence_number, file.first_row_id));
+    let numbers = std::iter::from_fn(|| plan.next_file().unwrap())
+        .map(|file| (file.split.data_sequence_number.unwrap(), file.split.first_row_id));
     assert_eq!(numbers.collect::<Vec<_>>(), [(9, Some(100)), (3, Some(7)), (0, Some(110)), (5, Some(140)), (1, None)]);
 }
 
@@ -101,17 +103,16 @@ fn a_snapshot_has_its_own_schema_and_the_table_the_current_one() {
     table.evolve(&renamed);
     table.save();
     let table = open(table.folder()).unwrap();
-    for (snapshot_id, expected, files) in [(None, renamed, 2), (Some(2), schema(), 2), (Some(1), schema(), 1)] {
-        let plan = table.plan(&PlanOptions { snapshot_id, ..PlanOptions::default() }).unwrap();
+    for (snapshot, expected, files) in [(Current, renamed, 2), (Id(2), schema(), 2), (Id(1), schema(), 1)] {
+        let plan = table.plan(&PlanOptions { snapshot, ..PlanOptions::default() }).unwrap();
         assert_eq!((plan.description().schema.clone(), plan.count()), (expected, files));
     }
-    let plan = |snapshot_id, column: &str| table.plan(&PlanOptions { snapshot_id, select: vec![column.into()] });
-    assert_eq!(
-        plan(Some(1), "region").unwrap().description().projection.as_ref().unwrap().fields,
-        schema().fields[1..]
-    );
-    assert_fails(plan(None, "region"), ErrorKind::NotFound, &["no column `region`"]);
-    assert_fails(plan(Some(77), "id"), ErrorKind::NotFound, &["v4.metadata.json", "no snapshot 77"]);
+    let plan = |snapshot, column: &str| {
+        table.plan(&PlanOptions { snapshot, select: vec![column.into()], ..PlanOptions::default() })
+    };
+    assert_eq!(plan(Id(1), "region").unwrap().description().projection.as_ref().unwrap().fields, schema().fields[1..]);
+    assert_fails(plan(Current, "region"), ErrorKind::NotFound, &["no column `region`"]);
+    assert_fails(plan(Id(77), "id"), ErrorKind::NotFound, &["v4.metadata.json", "no snapshot 77"]);
 }
 
 #[test]

@@ -10,8 +10,14 @@ const MARKER: &[u8; 16] = b"sixteen bytes...";
 /// Small, so that even small tests have several blocks.
 const RECORDS_PER_BLOCK: usize = 3;
 
-/// Encodes a container file. Bytes are given as a string or an array of numbers; a float may be a string such as `NaN`.
+/// Encodes a manifest or a manifest list.
 pub(super) fn avro_file(schema: &Json, codec: &str, properties: &[(&str, String)], records: &[Json]) -> Vec<u8> {
+    container(schema, codec, properties, records, RECORDS_PER_BLOCK)
+}
+
+/// Encodes a container file. Bytes are given as a string or an array of numbers, and a map as an array of pairs. A
+/// float may be a string such as `NaN`.
+pub fn container(schema: &Json, codec: &str, properties: &[(&str, String)], records: &[Json], per_block: usize) -> Vec<u8> {
     let mut file = b"Obj\x01".to_vec();
     let standard = [("avro.schema", schema.to_string()), ("avro.codec", codec.to_owned())];
     let header: BTreeMap<_, _> = standard.into_iter().chain(properties.iter().cloned()).collect();
@@ -22,7 +28,7 @@ pub(super) fn avro_file(schema: &Json, codec: &str, properties: &[(&str, String)
     }
     long(0, &mut file);
     file.extend(MARKER);
-    for block in records.chunks(RECORDS_PER_BLOCK) {
+    for block in records.chunks(per_block) {
         let mut data = Vec::new();
         block.iter().for_each(|record| encode(schema, record, &mut data));
         long(block.len() as i128, &mut file);
@@ -64,7 +70,7 @@ fn encode(schema: &Json, value: &Json, output: &mut Vec<u8>) {
     match schema.get("type").unwrap_or(schema).as_str().unwrap() {
         "null" => {}
         "boolean" => output.push(value.as_bool().unwrap().into()),
-        "int" | "long" => long(value.as_number().unwrap().as_i128().unwrap(), output),
+        "int" | "long" | "enum" => long(value.as_number().unwrap().as_i128().unwrap(), output),
         "float" => output.extend((float() as f32).to_le_bytes()),
         "double" => output.extend(float().to_le_bytes()),
         "string" | "bytes" => bytes(&raw(), output),
@@ -73,6 +79,17 @@ fn encode(schema: &Json, value: &Json, output: &mut Vec<u8>) {
             for item in value.as_array().unwrap() {
                 long(1, output);
                 encode(&schema["items"], item, output);
+            }
+            long(0, output);
+        }
+        "map" => {
+            // A negative count is followed by the size of its run.
+            for pair in value.as_array().unwrap() {
+                let mut run = Vec::new();
+                encode(&"string".into(), &pair[0], &mut run);
+                encode(&schema["values"], &pair[1], &mut run);
+                long(-1, output);
+                bytes(&run, output);
             }
             long(0, output);
         }

@@ -113,6 +113,7 @@ impl Manifest {
     fn schema(&self) -> Json {
         let array = |items: Json| json!({"type": "array", "items": items});
         let bounds = |name, id| array(record(name, [(id, "key", json!("int")), (id + 1, "value", json!("bytes"))]));
+        let counts = |name, id| array(record(name, [(id, "key", json!("int")), (id + 1, "value", json!("long"))]));
         let names: Vec<_> = self.partition.iter().map(|(id, _)| format!("part{id}")).collect();
         let partition = self.partition.iter().zip(&names).map(|((id, kind), name)| (*id, name.as_str(), kind.clone()));
         let file = [
@@ -124,6 +125,11 @@ impl Manifest {
             (104, "file_size_in_bytes", json!("long")),
             (125, "lower_bounds", bounds("k126_v127", 126)),
             (128, "upper_bounds", bounds("k129_v130", 129)),
+            (109, "value_counts", counts("k119_v120", 119)),
+            (110, "null_value_counts", counts("k121_v122", 121)),
+            (137, "nan_value_counts", counts("k138_v139", 138)),
+            (131, "key_metadata", json!("bytes")),
+            (132, "split_offsets", array(json!("long"))),
             (135, "equality_ids", array(json!("int"))),
             (142, "first_row_id", json!("long")),
             (143, "referenced_data_file", json!("string")),
@@ -145,8 +151,17 @@ pub(super) fn encode_list(records: &[Json]) -> Vec<u8> {
         (504, "added_files_count", "int"),
         (505, "existing_files_count", "int"),
         (520, "first_row_id", "long"),
+        (519, "key_metadata", "bytes"),
     ];
-    avro_file(&record("manifest_file", fields.map(|(id, name, kind)| (id, name, json!(kind)))), "null", &[], records)
+    let summary = [
+        (509, "contains_null", "boolean"),
+        (518, "contains_nan", "boolean"),
+        (510, "lower_bound", "bytes"),
+        (511, "upper_bound", "bytes"),
+    ];
+    let typed = |(id, name, kind): (i32, &'static str, &str)| (id, name, json!(kind));
+    let partitions = (507, "partitions", json!({"type": "array", "items": record("r508", summary.map(typed))}));
+    avro_file(&record("manifest_file", fields.map(typed).into_iter().chain([partitions])), "null", &[], records)
 }
 
 /// Every field is optional, so that a test can leave any of them out.

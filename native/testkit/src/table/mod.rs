@@ -1,6 +1,6 @@
 //! Writes small Iceberg tables, the odd and the wrong ones too. Data and delete files are the caller's to write.
 
-mod avro;
+pub(crate) mod avro;
 mod manifests;
 
 use std::fs;
