@@ -2,7 +2,9 @@
 
 mod collation;
 mod failure;
+mod inspect;
 mod scan;
+mod source;
 
 use std::process::ExitCode;
 
@@ -20,8 +22,10 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Print the rows of an Iceberg table, with its deletes applied, or of a Parquet file
+    /// Print the rows of an Iceberg table, with its deletes applied, or of a single file
     Scan(scan::ScanArguments),
+    /// Describe a table or a file: its schema, snapshots or data files
+    Inspect(inspect::InspectArguments),
     /// Sort lines of text by a collation
     Sort(collation::SortArguments),
     /// Print the sort key of each line, in hexadecimal
@@ -33,6 +37,7 @@ enum Command {
 fn run(command: Command) -> Outcome {
     match command {
         Command::Scan(arguments) => scan::run(&arguments),
+        Command::Inspect(arguments) => inspect::run(&arguments),
         Command::Sort(arguments) => collation::sort(&arguments),
         Command::Key(arguments) => collation::key(&arguments),
         Command::Collations => collation::list(),

@@ -1,39 +1,46 @@
 //! `crampon scan`: prints the rows of a table or a file.
 
-mod output;
-mod source;
+pub mod output;
+mod report;
+mod splits;
 mod workers;
 
-use std::num::{NonZeroUsize, ParseIntError};
+use std::io::{self, IsTerminal};
+use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 
 use clap::Args;
-use crampon_model::Relocation;
-use crampon_scan::Scan;
+use crampon_scan::{Context, Scan};
+use crampon_table::PlanOptions;
+use indicatif::ProgressBar;
 
 use self::output::{Destination, Format};
-use self::source::Source;
-use crate::failure::Outcome;
+use self::splits::Splits;
+use crate::failure::{Failure, Outcome};
+use crate::source::SourceArguments;
+
+/// Small enough that one file keeps several threads busy, and large enough that reading its footer again is cheap.
+const SPLIT_BYTES: u64 = 16 << 20;
 
 #[derive(Args)]
 pub struct ScanArguments {
-    /// A table folder, a metadata file or a Parquet file
-    source: String,
-    /// The columns to read, such as id,address.city [default: all]
+    /// The columns to read, such as id,address.city,_file [default: all]
     #[arg(long, value_name = "PATH,...")]
     select: Vec<String>,
-    /// Read this snapshot, with the schema that it was written under
-    #[arg(long, value_name = "ID", allow_negative_numbers = true, value_parser = parse_snapshot_id)]
-    snapshot: Option<i64>,
+    /// The rows to read, such as "day >= '2024-02-01' AND name COLLATE de_CI_AI = 'muller'"
+    #[arg(long = "where", value_name = "SQL", allow_hyphen_values = true)]
+    filter: Option<String>,
+    #[command(flatten)]
+    source: SourceArguments,
     /// Stop after this many rows
     #[arg(long, value_name = "N")]
     limit: Option<u64>,
-    /// Look under NEW for the files that the table places under OLD; may be repeated
-    #[arg(long, value_name = "OLD=NEW", value_parser = parse_relocation)]
-    relocate: Vec<Relocation>,
-    /// Read this many files at once [default: one per core, but 1 with --limit or the table format]
+    /// Read this many splits at once [default: one per core, but 1 with --limit or the table format]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
+    /// Afterwards, print on standard error what was pruned, read and deleted
+    #[arg(long)]
+    explain: bool,
     /// How to write the rows [default: by the extension of --output, else table]
     #[arg(long)]
     format: Option<Format>,
@@ -48,26 +55,47 @@ pub fn run(arguments: &ScanArguments) -> Outcome {
     let for_a_person = format == Format::Table || arguments.limit.is_some();
     let cores = || std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
     let threads = arguments.threads.map_or_else(|| if for_a_person { 1 } else { cores() }, usize::from);
+    // Rows on the terminal show the progress themselves, and so may a pager at the end of a pipe.
+    let shows_progress =
+        io::stderr().is_terminal() && arguments.limit.is_none() && output::is_file(arguments.output.as_deref());
 
-    let Source { description, splits, advice } = Source::open(arguments)?;
-    let scan = Scan::new(description)?;
+    let source = arguments.source.open()?;
+    let options = PlanOptions {
+        select: arguments.select.iter().flat_map(|list| split_paths(list)).collect(),
+        filter: arguments.filter.as_ref().map(|text| crampon_sql::parse_filter(text, source.schema()?)).transpose()?,
+        split_size: NonZeroU64::new(SPLIT_BYTES).filter(|_| threads > 1 || shows_progress),
+        ..PlanOptions::default()
+    };
+    let plan = || Splits::plan(&source, &options).map_err(|error| source.advise(error));
+    let (description, mut splits) = plan()?;
+    let (scan, context) = (Scan::new(description)?, Context::default());
     let destination = Destination::open(arguments.output.as_deref(), format)?;
     let failed_write = |cause| destination.failure(&cause);
     let sink = destination.writer().and_then(|writer| format.sink(&scan, writer)).map_err(failed_write)?;
-    let write = |batch: &_| sink.write(batch).map_err(failed_write);
-    workers::Job { scan: &scan, limit: arguments.limit, advice: &advice, write: &write }.run(splits, threads)?;
+    let job = workers::Job {
+        source: &source,
+        scan: &scan,
+        context: &context,
+        limit: arguments.limit,
+        write: &|batch| sink.write(batch).map_err(failed_write),
+        // Planning twice is quick, and spares holding every split with its deletes.
+        progress: if shows_progress { report::progress_bar(plan()?.1) } else { ProgressBar::hidden() },
+    };
+    job.run(&mut splits, threads)?;
     sink.finish().map_err(failed_write)?;
-    destination.commit()
-}
-
-/// Takes an id as the metadata spells it, which may be as an unsigned number.
-fn parse_snapshot_id(text: &str) -> Result<i64, ParseIntError> {
-    text.parse().or_else(|error| text.parse().map(u64::cast_signed).map_err(|_| error))
-}
-
-fn parse_relocation(text: &str) -> Result<Relocation, &'static str> {
-    match text.split_once('=') {
-        Some((from, to)) if !from.is_empty() => Ok(Relocation { from: from.to_owned(), to: to.to_owned() }),
-        _ => Err("expected OLD=NEW, such as s3://bucket/orders=/data/orders"),
+    destination.commit()?;
+    if arguments.explain {
+        report::explain(splits.summary(), context.metrics()).map_err(|cause| Failure::io("standard error", &cause))?;
     }
+    Ok(())
+}
+
+/// Splits at the commas that are not inside double quotes.
+fn split_paths(list: &str) -> impl Iterator<Item = String> {
+    let mut quoted = false;
+    let is_separator = move |character| {
+        quoted ^= character == '"';
+        character == ',' && !quoted
+    };
+    list.split(is_separator).map(|path| path.trim().to_owned())
 }

@@ -5,31 +5,33 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::{panic, thread};
 
 use arrow_array::RecordBatch;
-use crampon_host::{Cancellation, LocalStorage};
+use crampon_host::{Cancellation, LocalStorage, Metric};
 use crampon_scan::{Context, Scan};
+use indicatif::{HumanCount, ProgressBar};
 
-use super::source::{Advice, Splits};
+use super::splits::{Splits, bytes_of};
 use crate::failure::{Failure, Outcome};
+use crate::source::Source;
 
 pub struct Job<'a> {
+    pub source: &'a Source,
     pub scan: &'a Scan,
+    pub context: &'a Context,
     pub limit: Option<u64>,
-    pub advice: &'a Advice,
     pub write: &'a (dyn Fn(&RecordBatch) -> Outcome + Sync),
+    pub progress: ProgressBar,
 }
 
-struct Shared {
-    context: Context,
-    splits: Mutex<Splits>,
+struct Shared<'a> {
+    splits: Mutex<&'a mut Splits>,
     rows_wanted: AtomicU64,
     stop: Cancellation,
     first_failure: Mutex<Option<Failure>>,
 }
 
 impl Job<'_> {
-    pub fn run(&self, splits: Splits, threads: usize) -> Outcome {
+    pub fn run(self, splits: &mut Splits, threads: usize) -> Outcome {
         let shared = Shared {
-            context: Context::default(),
             splits: Mutex::new(splits),
             rows_wanted: AtomicU64::new(self.limit.unwrap_or(u64::MAX)),
             stop: Cancellation::new(),
@@ -53,14 +55,14 @@ impl Job<'_> {
         shared.first_failure.into_inner().unwrap_or_else(PoisonError::into_inner).map_or(Ok(()), Err)
     }
 
-    fn work(&self, shared: &Shared) -> Outcome {
-        let failed = |error| self.advice.explain(error);
+    fn work(&self, shared: &Shared<'_>) -> Outcome {
+        let failed = |error| self.source.advise(error);
         let wanted = || shared.rows_wanted.load(Ordering::Relaxed) > 0;
         let next_split = || shared.splits.lock().unwrap_or_else(PoisonError::into_inner).next();
         while wanted()
             && let Some(split) = next_split().transpose().map_err(failed)?
         {
-            let reader = self.scan.open(&shared.context, Arc::new(LocalStorage), &split, shared.stop.clone());
+            let reader = self.scan.open(self.context, Arc::new(LocalStorage), &split, shared.stop.clone());
             let mut reader = reader.map_err(failed)?;
             while wanted()
                 && let Some(batch) = reader.next_batch().map_err(failed)?
@@ -72,7 +74,10 @@ impl Job<'_> {
                 if left > 0 {
                     (self.write)(&batch.slice(0, rows.min(left) as usize))?;
                 }
+                self.progress
+                    .set_message(format!("{} rows", HumanCount(self.context.metrics().get(Metric::RowsReturned))));
             }
+            self.progress.inc(bytes_of(&split));
         }
         Ok(())
     }

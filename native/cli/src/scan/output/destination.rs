@@ -62,6 +62,11 @@ impl Destination {
     }
 }
 
+/// Whether the rows go to a file, by `--output` or by the shell's `>`.
+pub fn is_file(output: Option<&Path>) -> bool {
+    output.unwrap_or("/dev/stdout".as_ref()).metadata().map_or(output.is_some(), |found| found.is_file())
+}
+
 fn open_file(path: &Path) -> io::Result<Kind> {
     match path.metadata() {
         Ok(existing) if !existing.is_file() => Ok(Kind::Stream(File::options().write(true).open(path)?)),

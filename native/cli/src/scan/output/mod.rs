@@ -6,6 +6,7 @@ mod lines;
 mod table;
 mod temporal;
 mod values;
+mod variant;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -15,7 +16,7 @@ use arrow_array::RecordBatch;
 use clap::ValueEnum;
 use crampon_scan::Scan;
 
-pub use self::destination::Destination;
+pub use self::destination::{Destination, is_file};
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Format {

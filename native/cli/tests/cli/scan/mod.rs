@@ -2,7 +2,9 @@
 
 mod corpus;
 mod failures;
+mod filters;
 mod formats;
+mod inspect;
 mod tables;
 
 use std::process::{Command, Output};
