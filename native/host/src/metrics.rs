@@ -22,7 +22,7 @@ pub enum Metric {
     DeleteCacheHits,
     /// Rows that were decoded and failed the filter.
     RowsFiltered,
-    /// Rows of row groups and pages that were pruned or wholly deleted, and so never decoded.
+    /// Rows of row groups and pages that were pruned, and so never decoded.
     RowsSkipped,
     /// Row groups of data files from which rows were decoded.
     RowGroupsRead,

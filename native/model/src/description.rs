@@ -90,6 +90,12 @@ pub struct SplitDescription {
     /// The file's partition values by partition field id, each in Iceberg's JSON encoding.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub partition: BTreeMap<i32, Json>,
+    /// The `_row_id` of the file's first row, after inheritance from the manifest.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub first_row_id: Option<i64>,
+    /// The file's data sequence number, after inheritance from the manifest.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub data_sequence_number: Option<i64>,
     /// The deletes to apply, all of them: matching by sequence number and partition is the planner's job.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub deletes: Vec<DeleteFile>,
@@ -216,6 +222,8 @@ impl SplitDescription {
             length: None,
             spec_id: None,
             partition: BTreeMap::new(),
+            first_row_id: None,
+            data_sequence_number: None,
             deletes: Vec::new(),
         }
     }
@@ -227,7 +235,14 @@ impl SplitDescription {
 
     /// Writes the JSON form.
     pub fn to_json(&self) -> Result<String> {
-        Ok(envelope(self)?.to_string())
+        // A plan writes one for each file, so this builds no tree on the way.
+        #[derive(Serialize)]
+        struct Versioned<'a> {
+            version: u64,
+            #[serde(flatten)]
+            split: &'a SplitDescription,
+        }
+        serde_json::to_string(&Versioned { version: VERSION, split: self }).map_err(invalid)
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod column_path;
 mod description;
+mod metadata_column;
 mod name_mapping;
 mod partition;
 mod predicate;
@@ -10,11 +11,14 @@ mod pruning;
 mod relocation;
 mod schema;
 mod schema_json;
+mod transform;
 mod types;
 mod value;
 mod value_json;
+pub mod variant;
 
 pub use description::{DeleteFile, FileFormat, ScanDescription, SortKey, SplitDescription};
+pub use metadata_column::MetadataColumn;
 pub use name_mapping::{MappedField, NameMapping};
 pub use partition::{PartitionField, PartitionSpec, Transform};
 pub use predicate::{Comparison, Condition, Predicate, Test, ValueSet};

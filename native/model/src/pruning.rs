@@ -101,7 +101,7 @@ impl Predicate {
         self.outcomes(&mut |condition| condition.outcomes(&summary(condition.field_id))).may_be_true
     }
 
-    /// The results that it may have, given those of its conditions.
+    /// The results that it may have, given those of its conditions. `judge` meets each of them once, left to right.
     pub fn outcomes(&self, judge: &mut impl FnMut(&Condition) -> Outcomes) -> Outcomes {
         let truth = Outcomes::only(Some(true));
         match self {

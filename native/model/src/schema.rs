@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crampon_host::{Error, ErrorKind, Result};
 
-use crate::{Field, Type};
+use crate::{Field, MetadataColumn, Type};
 
 /// The columns of a table, or a selection of them.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -63,7 +63,10 @@ impl Schema {
             if !seen.insert(field.id) {
                 return Err(Error::invalid_argument(format!("the schema uses field id {} twice", field.id)));
             }
-            pending.extend(field.field_type.children());
+            // Partition fields are numbered apart from columns.
+            if MetadataColumn::with_id(field.id) != Some(MetadataColumn::Partition) {
+                pending.extend(field.field_type.children());
+            }
         }
         Ok(())
     }

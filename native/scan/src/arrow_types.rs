@@ -21,13 +21,20 @@ pub(crate) fn field(field: &Field) -> Result<FieldRef> {
     let data_type =
         data_type(&field.field_type).map_err(|error| error.within(format_args!("column {}", field.name)))?;
     let nullable = !field.required || data_type == DataType::Null;
-    let metadata = HashMap::from([(FIELD_ID_KEY.to_owned(), field.id.to_string())]);
+    let mut metadata = HashMap::from([(FIELD_ID_KEY.to_owned(), field.id.to_string())]);
+    if field.field_type == Type::Variant {
+        metadata.insert("ARROW:extension:name".into(), "arrow.parquet.variant".into());
+    }
     Ok(Arc::new(arrow_schema::Field::new(&field.name, data_type, nullable).with_metadata(metadata)))
 }
 
 /// The struct of key and value that an Arrow map is a list of.
 pub(crate) fn map_entries(key_and_value: Fields) -> FieldRef {
     Arc::new(arrow_schema::Field::new_struct("entries", key_and_value, false))
+}
+
+pub(crate) fn variant_fields() -> Fields {
+    ["metadata", "value"].into_iter().map(|name| arrow_schema::Field::new(name, DataType::Binary, false)).collect()
 }
 
 pub(crate) fn data_type(iceberg: &Type) -> Result<DataType> {
@@ -53,7 +60,8 @@ pub(crate) fn data_type(iceberg: &Type) -> Result<DataType> {
         Type::Struct(members) => DataType::Struct(fields(members)?),
         Type::List(element) => DataType::List(field(element)?),
         Type::Map(entry) => DataType::Map(map_entries(fields(entry.as_slice())?), false),
-        Type::Variant | Type::Fixed(_) | Type::Decimal { .. } => {
+        Type::Variant => DataType::Struct(variant_fields()),
+        Type::Fixed(_) | Type::Decimal { .. } => {
             return Err(Error::unsupported(format!("the type {iceberg} cannot be read")));
         }
     })

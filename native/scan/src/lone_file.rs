@@ -9,17 +9,30 @@ use crampon_model::{Field, FileFormat, NameMapping, ScanDescription, Schema, Spl
 
 use crate::format::{self, FileField, FileKind};
 
-/// Describes a scan of a whole Parquet file, with a schema taken from the file.
+/// Describes a scan of a whole Parquet or Avro file, with a schema taken from the file.
 ///
 /// Fields keep the ids that they have; the others get new ids and a name mapping. All but map keys are optional.
 pub fn describe_file(storage: Arc<dyn Storage>, path: &str) -> Result<(ScanDescription, SplitDescription)> {
-    let file = format::open(&Host::new(storage), path, FileFormat::Parquet, None)?;
+    let host = Host::new(storage);
+    let format = format_of(&host, path)?;
+    let file = format::open(&host, path, format, None)?;
     let mut ids = Ids { taken: HashSet::new(), last_assigned: 0 };
     let fields =
         ids.take_stored(file.fields()).and_then(|()| ids.fields(file.fields())).map_err(|error| error.within(path))?;
     let name_mapping = (ids.last_assigned > 0).then(|| NameMapping::of(&fields));
     let scan = ScanDescription { name_mapping, ..ScanDescription::new(Schema::new(fields)) };
-    Ok((scan, SplitDescription::new(path, FileFormat::Parquet)))
+    Ok((scan, SplitDescription::new(path, format)))
+}
+
+/// Goes by content, since a data file can have any name. What is not recognized is left to the Parquet reader's errors.
+fn format_of(host: &Host, path: &str) -> Result<FileFormat> {
+    let mut input = host.open(path, None)?;
+    Ok(match &*input.read(0..input.length().min(4))? {
+        start if start == crampon_avro::MAGIC => FileFormat::Avro,
+        [b'O', b'R', b'C', ..] => FileFormat::Orc,
+        b"AGS1" => return Err(Error::unsupported("the file is encrypted").within(path)),
+        _ => FileFormat::Parquet,
+    })
 }
 
 struct Ids {
@@ -51,8 +64,10 @@ impl Ids {
 
     fn field(&mut self, stored: &FileField, name: &str) -> Result<Field> {
         let id = stored.id.unwrap_or_else(|| self.assign());
+        if let Some(annotation) = &stored.annotation {
+            return Ok(Field::optional(id, name, annotation.clone()));
+        }
         let field_type = match (&stored.kind, stored.children.as_slice()) {
-            _ if stored.is_uuid => Type::Uuid,
             (FileKind::Leaf(data_type), _) => iceberg_type(data_type)
                 .ok_or_else(|| Error::unsupported(format!("column {name}: Iceberg has no type for {data_type}")))?,
             (FileKind::List, [element]) => Type::List(Box::new(self.field(element, "element")?)),

@@ -2,35 +2,63 @@
 
 use std::sync::Arc;
 
-use arrow_schema::SchemaRef;
+use arrow_schema::{FieldRef, SchemaRef};
 use crampon_host::{Cancellation, Error, Host, Result, Storage};
-use crampon_model::{ScanDescription, Schema, SplitDescription};
+use crampon_model::{Predicate, ScanDescription, Schema, SplitDescription, Type};
 
-use crate::{Context, SplitReader, arrow_types};
+use crate::evolution::dictionary_of;
+use crate::pipeline::Pipeline;
+use crate::sort_keys::SortKeyColumn;
+use crate::{Context, FilterHandle, SplitReader, arrow_types};
 
 const LARGEST_BATCH: usize = 1 << 20;
 
-/// What the splits of a scan have in common, prepared once. It is immutable and cheap to clone.
+/// What the splits of a scan have in common, prepared once. It is cheap to clone, and clones share their filter.
 #[derive(Clone, Debug)]
 pub struct Scan {
     pub(crate) description: Arc<ScanDescription>,
+    pub(crate) filter: FilterHandle,
+    pub(crate) sort_keys: Arc<[SortKeyColumn]>,
+    schema: Arc<Schema>,
     arrow_schema: SchemaRef,
 }
 
 impl Scan {
     /// Checks a description. A column of a type that cannot be read is unsupported.
-    pub fn new(description: ScanDescription) -> Result<Self> {
+    pub fn new(mut description: ScanDescription) -> Result<Self> {
         if !(1..=LARGEST_BATCH).contains(&description.batch_size) {
             let size = description.batch_size;
             return Err(Error::invalid_argument(format!("batch-size must be from 1 to {LARGEST_BATCH}, not {size}")));
         }
-        let fields = arrow_types::fields(&output_schema(&description).fields)?;
-        Ok(Self { description: Arc::new(description), arrow_schema: Arc::new(arrow_schema::Schema::new(fields)) })
+        let projection = description.projection.as_ref().unwrap_or(&description.schema);
+        let mut schema = projection.clone();
+        let sort_key = |key| SortKeyColumn::new(key, &description.schema, &mut schema);
+        let sort_keys = description.sort_keys.iter().map(sort_key).collect::<Result<_>>();
+        let sort_keys = sort_keys.map_err(|error| error.within("sort-keys"))?;
+        let mut fields = arrow_types::fields(&schema.fields)?.to_vec();
+        description.dictionary_columns.iter().try_for_each(|id| encode(*id, projection, &mut fields))?;
+        let arrow_schema = Arc::new(arrow_schema::Schema::new(fields));
+
+        let predicate = description.filter.take();
+        let description = Arc::new(description);
+        let filter = FilterHandle::new(description.clone());
+        predicate.into_iter().try_for_each(|predicate| filter.tighten(predicate))?;
+        Ok(Self { description, filter, sort_keys, schema: Arc::new(schema), arrow_schema })
     }
 
-    /// The Iceberg schema of the batches.
+    /// [`FilterHandle::tighten`] for every reader of this scan and its clones, whether open already or not.
+    pub fn tighten(&self, filter: Predicate) -> Result<()> {
+        self.filter.tighten(filter)
+    }
+
+    /// [`Self::tighten`] with a filter in the JSON form that scan descriptions use.
+    pub fn tighten_json(&self, filter: &str) -> Result<()> {
+        self.filter.tighten_json(filter)
+    }
+
+    /// The Iceberg schema of the batches: the projection, then the sort keys.
     pub fn schema(&self) -> &Schema {
-        output_schema(&self.description)
+        &self.schema
     }
 
     /// The Arrow schema of the batches, which is the same for every split.
@@ -47,10 +75,21 @@ impl Scan {
         cancellation: Cancellation,
     ) -> Result<SplitReader> {
         let host = Host { storage, budget: context.budget().clone(), metrics: context.metrics().clone(), cancellation };
-        SplitReader::open(self, host, &context.delete_cache, split)
+        let filter = FilterHandle::new(self.description.clone());
+        Ok(SplitReader::new(Pipeline::open(self, host, &context.delete_cache, split, filter.clone())?, filter))
     }
 }
 
-fn output_schema(description: &ScanDescription) -> &Schema {
-    description.projection.as_ref().unwrap_or(&description.schema)
+/// Gives the projection's column `id` a dictionary type in `fields`.
+fn encode(id: i32, projection: &Schema, fields: &mut [FieldRef]) -> Result<()> {
+    let mut columns = projection.fields.iter().zip(fields);
+    match columns.find(|(column, _)| column.id == id && matches!(column.field_type, Type::String | Type::Binary)) {
+        Some((column, field)) => {
+            Arc::make_mut(field).set_data_type(dictionary_of(&arrow_types::data_type(&column.field_type)?));
+            Ok(())
+        }
+        None => Err(Error::invalid_argument(format!(
+            "dictionary-columns: field {id} is not a top-level string or binary column of the projection"
+        ))),
+    }
 }

@@ -1,6 +1,7 @@
 //! File generators, a fake storage and a naive model of reading, for tests and benchmarks. Misuse panics.
 
 pub mod arrays;
+pub mod avro_data;
 pub mod files;
 pub mod naive;
 pub mod random;

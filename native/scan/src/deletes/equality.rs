@@ -61,7 +61,8 @@ fn key_field(scan: &ScanDescription, id: i32) -> Result<Field> {
     else {
         return Err(Error::invalid_argument(format!("equality field {id} is in none of the scan's schemas")));
     };
-    if leaf.field_type.is_nested() || parents.iter().any(|parent| !matches!(parent.field_type, Type::Struct(_))) {
+    let is_primitive = !leaf.field_type.is_nested() && leaf.field_type != Type::Variant;
+    if !is_primitive || parents.iter().any(|parent| !matches!(parent.field_type, Type::Struct(_))) {
         let name = &leaf.name;
         return Err(Error::unsupported(format!("the equality key {name} is not a primitive outside lists and maps")));
     }
@@ -108,7 +109,7 @@ pub(super) fn load(
     let named = |error: Error| error.within(path);
     let ([mut projection], leaves) =
         Resolver::resolve(file.fields(), mapping, Absent::Refused, [&key.fields]).map_err(named)?;
-    let mut decoder = file.decode(Request { leaves, bytes: 0..u64::MAX, batch_size: BATCH_SIZE })?;
+    let mut decoder = file.decode(Request::whole_file(leaves, BATCH_SIZE))?;
     let mut set = KeySet::new(&host.budget)?;
     while let Some(batch) = decoder.next_batch()? {
         host.cancellation.check()?;

@@ -9,6 +9,7 @@ mod positions;
 mod table;
 mod vector;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_array::ArrayRef;
@@ -19,10 +20,13 @@ use crampon_model::{DeleteFile, ScanDescription, SplitDescription, relocate};
 pub(crate) use cache::DeleteCache;
 pub(crate) use equality::KeyFields;
 
-use crate::format::Decoded;
+use crate::format::{Runs, count_rows, push_run};
 
 /// The rows in a batch of a delete file.
 const BATCH_SIZE: usize = 8192;
+
+/// Rows are left undecoded because of position deletes in blocks of this many.
+const BLOCK: usize = 4096;
 
 /// All the deletes of one split.
 pub(crate) struct Deletes {
@@ -82,13 +86,37 @@ impl Deletes {
         Ok(deletes)
     }
 
-    /// One bit for each row, set if it survives; `None` if all do. `keys` are the batch's [`KeyFields`].
-    pub fn survivors(&self, batch: &Decoded, keys: &[ArrayRef]) -> Result<Option<BooleanBuffer>> {
-        let rows = batch.row_count();
-        let mut deleted = vec![0u64; rows.div_ceil(64)];
+    fn bitmaps(&self) -> impl Iterator<Item = &positions::Positions> {
         let from_files = self.position_files.iter().filter_map(|file| file.positions_in(&self.data_path));
-        for bitmap in from_files.chain(self.vectors.iter().map(|vector| &vector.positions)) {
-            positions::mark(bitmap, batch.positions.clone(), &mut deleted);
+        from_files.chain(self.vectors.iter().map(|vector| &vector.positions))
+    }
+
+    /// `range` without the blocks in which every position is deleted.
+    pub fn live_runs(&self, range: Range<u64>) -> Runs {
+        let bitmaps: Vec<_> = self.bitmaps().collect();
+        let is_deleted = |block: &Range<u64>| {
+            let (rows, mut bits) = (block.end - block.start, [0; BLOCK / 64]);
+            bitmaps.iter().map(|bitmap| positions::count(bitmap, block.clone())).sum::<u64>() >= rows && {
+                bitmaps.iter().for_each(|bitmap| positions::mark(bitmap, block.clone(), &mut bits, 0));
+                bits.iter().map(|word| u64::from(word.count_ones())).sum::<u64>() == rows
+            }
+        };
+        let blocks = range.clone().step_by(BLOCK).map(|start| start..range.end.min(start.saturating_add(BLOCK as u64)));
+        let mut runs = Runs::new();
+        blocks.filter(|block| !is_deleted(block)).for_each(|block| push_run(&mut runs, block));
+        runs
+    }
+
+    /// One bit for each row of `runs`, set if it survives; `None` if all do. `keys` are those rows' [`KeyFields`].
+    pub fn survivors(&self, runs: &[Range<u64>], keys: &[ArrayRef]) -> Result<Option<BooleanBuffer>> {
+        let rows = count_rows(runs) as usize;
+        let mut deleted = vec![0u64; rows.div_ceil(64)];
+        for bitmap in self.bitmaps() {
+            let mut first_bit = 0;
+            for run in runs {
+                positions::mark(bitmap, run.clone(), &mut deleted, first_bit);
+                first_bit += (run.end - run.start) as usize;
+            }
         }
         self.equality.iter().try_for_each(|group| group.mark(keys, &mut deleted))?;
         if deleted.iter().all(|word| *word == 0) {

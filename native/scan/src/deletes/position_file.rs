@@ -51,7 +51,7 @@ pub(super) fn load(
         *wanted = DataType::Dictionary(Box::new(DataType::Int32), Box::new(DataType::Utf8));
     }
     let path_column = usize::from(!paths.uses(0));
-    let mut decoder = file.decode(Request { leaves, bytes: 0..u64::MAX, batch_size: BATCH_SIZE })?;
+    let mut decoder = file.decode(Request::whole_file(leaves, BATCH_SIZE))?;
     let mut parsed = PositionFile { by_path: HashMap::new(), memory: host.budget.reserve(0)? };
     while let Some(batch) = decoder.next_batch()? {
         host.cancellation.check()?;

@@ -1,7 +1,7 @@
 //! Sets of row positions.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use roaring::RoaringBitmap;
 
@@ -39,14 +39,24 @@ pub(super) fn insert(positions: &mut Positions, new: &[i64]) -> Option<()> {
     Some(())
 }
 
-/// Sets the bit of each position in `range` that the set holds. Bit 0 is the start of the range, which is not empty.
-pub(super) fn mark(positions: &Positions, range: Range<u64>, bits: &mut [u64]) {
+/// The bitmaps that `range` touches, which is not empty, each with its high bits and its part of the range.
+fn parts(positions: &Positions, range: Range<u64>) -> impl Iterator<Item = (&RoaringBitmap, u64, RangeInclusive<u32>)> {
     let (first, last) = (range.start, range.end - 1);
-    for (high, bitmap) in positions.range((first >> 32) as u32..=(last >> 32) as u32) {
+    positions.range((first >> 32) as u32..=(last >> 32) as u32).map(move |(high, bitmap)| {
         let base = u64::from(*high) << 32;
-        let lows = first.saturating_sub(base) as u32..=u32::try_from(last - base).unwrap_or(u32::MAX);
+        (bitmap, base, first.saturating_sub(base) as u32..=u32::try_from(last - base).unwrap_or(u32::MAX))
+    })
+}
+
+pub(super) fn count(positions: &Positions, range: Range<u64>) -> u64 {
+    parts(positions, range).map(|(bitmap, _, lows)| bitmap.range_cardinality(lows)).sum()
+}
+
+/// Sets the bit of each position in `range` that the set holds. `first_bit` stands for the start of the range.
+pub(super) fn mark(positions: &Positions, range: Range<u64>, bits: &mut [u64], first_bit: usize) {
+    for (bitmap, base, lows) in parts(positions, range.clone()) {
         bitmap.range(lows).for_each(|low| {
-            let row = (base + u64::from(low) - first) as usize;
+            let row = first_bit + (base + u64::from(low) - range.start) as usize;
             bits[row / 64] |= 1 << (row % 64);
         });
     }
@@ -64,7 +74,7 @@ mod tests {
             insert(&mut positions, new).unwrap();
         }
         let mut bits = [0];
-        mark(&positions, edge as u64 - 3..edge as u64 + 4, &mut bits);
+        mark(&positions, edge as u64 - 3..edge as u64 + 4, &mut bits, 0);
         assert_eq!(bits, [0b101_0110]);
         assert_eq!(insert(&mut positions, &[3, -1]), None);
     }

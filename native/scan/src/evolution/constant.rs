@@ -15,7 +15,7 @@ use crampon_model::{Field, Type, Value};
 use super::invalid_data;
 use crate::arrow_types;
 
-pub(super) struct Constant {
+pub(crate) struct Constant {
     /// As long as the longest run asked for so far. Batches are slices of it.
     repeated: ArrayRef,
 }

@@ -60,7 +60,7 @@ fn cast(array: &ArrayRef, target: &DataType) -> Result<ArrayRef, ArrowError> {
     cast_with_options(array, target, &CastOptions { safe: false, ..CastOptions::default() })
 }
 
-fn tick_nanoseconds(data_type: &DataType) -> Option<i64> {
+pub(super) fn tick_nanoseconds(data_type: &DataType) -> Option<i64> {
     match data_type {
         DataType::Date32 => Some(86_400_000_000_000),
         DataType::Time32(unit) | DataType::Time64(unit) | DataType::Timestamp(unit, _) => Some(match unit {

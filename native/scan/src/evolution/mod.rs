@@ -4,11 +4,15 @@
 
 mod constant;
 mod convert;
+mod lone_field;
 mod projection;
 mod resolver;
+mod variant;
 
+pub(crate) use constant::Constant;
+pub(crate) use lone_field::{LoneColumn, Origin, Values, as_bytes, dictionary_of, lone_field, promote, rescales};
 pub(crate) use projection::Projection;
-pub(crate) use resolver::{Absent, PartitionValues, Resolver};
+pub(crate) use resolver::{Absent, Resolver};
 
 pub(crate) fn invalid_data(cause: arrow_schema::ArrowError) -> crampon_host::Error {
     crampon_host::Error::corrupt(format!("the data does not fit the schema: {cause}"))

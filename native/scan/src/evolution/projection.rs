@@ -9,7 +9,7 @@ use arrow_schema::{DataType, FieldRef, Fields};
 use crampon_host::{Error, Result};
 
 use super::constant::Constant;
-use super::{convert, invalid_data};
+use super::{convert, invalid_data, variant};
 use crate::arrow_types;
 
 /// How to make a list of fields from the decoded fields at the same level.
@@ -33,6 +33,7 @@ pub(super) enum Shape {
     Struct(Fields, Projection),
     List(FieldRef, Box<Shape>),
     Map(Fields, Box<[Shape; 2]>),
+    Variant(variant::Layout),
 }
 
 impl Projection {
@@ -78,6 +79,8 @@ impl Shape {
                 let rebuilt = StructArray::try_new_with_length(fields.clone(), members, nulls, array.len());
                 Arc::new(rebuilt.map_err(invalid_data)?)
             }
+            Self::Variant(layout) => layout
+                .unshred(array.as_struct_opt().ok_or_else(misshapen)?, NullBuffer::union(array.nulls(), parent))?,
             Self::List(field, element) => {
                 let list = array.as_list_opt::<i32>().ok_or_else(misshapen)?;
                 let rebuilt = ListArray::try_new(
@@ -101,6 +104,6 @@ impl Shape {
     }
 }
 
-fn misshapen() -> Error {
+pub(super) fn misshapen() -> Error {
     Error::internal("a decoded batch does not have the shape of its file's schema")
 }

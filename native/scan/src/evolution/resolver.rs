@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
+use arrow_schema::DataType;
 use crampon_host::{Error, Result};
 use crampon_model::{Field, NameMapping, Type, Value};
 
 use super::constant::Constant;
-use super::convert;
 use super::projection::{Member, Projection, Shape, Source};
+use super::{convert, variant};
 use crate::arrow_types;
 use crate::format::{FileField, FileKind, Leaves};
 
@@ -24,7 +25,6 @@ pub(crate) enum Absent<'a> {
 }
 
 pub(crate) struct Resolver<'a> {
-    file: &'a [FileField],
     mapping: Option<&'a NameMapping>,
     absent: Absent<'a>,
     leaves: Leaves,
@@ -33,15 +33,15 @@ pub(crate) struct Resolver<'a> {
 impl<'a> Resolver<'a> {
     /// Plans one projection for each list of fields, all fed by one set of leaves.
     pub fn resolve<const N: usize>(
-        file: &'a [FileField],
+        file: &[FileField],
         mapping: Option<&'a NameMapping>,
         absent: Absent<'a>,
         wanted: [&[Field]; N],
     ) -> Result<([Projection; N], Leaves)> {
-        let mut resolver = Self { file, mapping, absent, leaves: Leaves::new() };
+        let mut resolver = Self { mapping, absent, leaves: Leaves::new() };
         let mut projections = std::array::from_fn(|_| Projection::default());
         for (projection, fields) in projections.iter_mut().zip(wanted) {
-            *projection = resolver.top_level(fields)?;
+            *projection = resolver.members(fields, file, mapping)?;
         }
         for projection in &mut projections {
             bind(projection, file, &resolver.leaves);
@@ -49,20 +49,11 @@ impl<'a> Resolver<'a> {
         Ok((projections, resolver.leaves))
     }
 
-    fn top_level(&mut self, wanted: &[Field]) -> Result<Projection> {
-        if self.mapping.is_none() && !wanted.is_empty() && self.file.iter().all(|field| field.id.is_none()) {
-            // Engines disagree on what such a file holds, and a row of nulls would hide the mistake.
-            return Err(Error::unsupported("the file has no field ids, and the scan has no name mapping"));
-        }
-        self.members(wanted, self.file, self.mapping)
-    }
-
     fn members(&mut self, wanted: &[Field], stored: &[FileField], mapping: Option<&NameMapping>) -> Result<Projection> {
-        let mut by_id: HashMap<i32, Vec<usize>> = HashMap::new();
-        for (index, field) in stored.iter().enumerate() {
-            if let Some(id) = field.id.or_else(|| mapping?.find(&field.name)?.field_id) {
-                by_id.entry(id).or_default().push(index);
-            }
+        let by_id = index_by_id(stored, mapping);
+        if by_id.is_empty() && self.mapping.is_none() && !wanted.is_empty() && !stored.is_empty() {
+            // Engines disagree on what such fields hold, and nulls would hide the mistake.
+            return Err(Error::unsupported("the file has no field ids, and the scan has no name mapping"));
         }
         let mut source = |field: &Field| {
             // As in Iceberg Java, a partition value stands in for its column even if the file has that too.
@@ -116,6 +107,10 @@ impl<'a> Resolver<'a> {
                 self.reach(stored);
                 Shape::Struct(arrow_types::fields(members)?, projection)
             }
+            (Type::Variant, FileKind::Struct, _) => {
+                self.read_whole(stored);
+                Shape::Variant(variant::Layout::of(stored)?)
+            }
             (Type::List(element), FileKind::List, [child]) => {
                 let shape = self.shape(element, child, inside(mapping, "element"))?;
                 Shape::List(arrow_types::field(element)?, Box::new(shape))
@@ -137,11 +132,17 @@ impl<'a> Resolver<'a> {
         })
     }
 
+    fn read_whole(&mut self, stored: &FileField) {
+        self.reach(stored);
+        stored.children.iter().for_each(|child| self.read_whole(child));
+    }
+
     /// Makes sure that some leaf under `stored` is read, since only that tells a null struct from a present one.
     fn reach(&mut self, stored: &FileField) {
         match &stored.kind {
             _ if is_read(stored, &self.leaves) => {}
             FileKind::Leaf(data_type) => drop(self.leaves.insert(stored.leaves.start, data_type.clone())),
+            _ if stored.children.is_empty() => drop(self.leaves.insert(stored.leaves.start, DataType::Null)),
             FileKind::Map => stored.children.iter().for_each(|child| self.reach(child)),
             FileKind::Struct | FileKind::List => {
                 stored
@@ -153,6 +154,20 @@ impl<'a> Resolver<'a> {
             }
         }
     }
+}
+
+/// The indexes of the fields with each id. A field that has an id of its own wins over one that is mapped to it.
+fn index_by_id(stored: &[FileField], mapping: Option<&NameMapping>) -> HashMap<i32, Vec<usize>> {
+    let (mut mapped, mut own) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
+    for (index, field) in stored.iter().enumerate() {
+        if let Some(id) = field.id {
+            own.entry(id).or_default().push(index);
+        } else if let Some(id) = mapping.and_then(|mapping| mapping.find(&field.name)?.field_id) {
+            mapped.entry(id).or_default().push(index);
+        }
+    }
+    mapped.extend(own);
+    mapped
 }
 
 fn inside<'a>(mapping: Option<&'a NameMapping>, name: &str) -> Option<&'a NameMapping> {
@@ -176,7 +191,7 @@ fn bind(projection: &mut Projection, stored: &[FileField], leaves: &Leaves) {
 
 fn bind_shape(shape: &mut Shape, stored: &FileField, leaves: &Leaves) {
     match shape {
-        Shape::Leaf(_) => {}
+        Shape::Leaf(_) | Shape::Variant(_) => {}
         Shape::Struct(_, projection) => bind(projection, &stored.children, leaves),
         Shape::List(_, element) => bind_shape(element, &stored.children[0], leaves),
         Shape::Map(_, entry) => {

@@ -2,7 +2,10 @@
 //!
 //! Formats know nothing of schema evolution or deletes. Their errors name the file.
 
+mod avro;
+mod data_file;
 mod parquet;
+mod sequential;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -12,14 +15,18 @@ use arrow_schema::DataType;
 use crampon_host::{Error, Host, Result};
 use crampon_model::FileFormat;
 
+pub(crate) use data_file::{
+    Batch, BloomFilter, DataFile, Group, Runs, Statistics, Zone, count_rows, intersect_runs, push_run,
+};
+
 /// A field as a file stores it.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct FileField {
     pub name: String,
     pub id: Option<i32>,
     pub kind: FileKind,
-    /// Arrow's types cannot tell a uuid from any other sixteen bytes.
-    pub is_uuid: bool,
+    /// What the file says that Arrow's types cannot: that this is a uuid, variant, geometry or geography.
+    pub annotation: Option<crampon_model::Type>,
     /// The fields of a struct, the element of a list, or the key and value of a map.
     pub children: Vec<FileField>,
     /// The leaves under this field, which are numbered depth first through the file.
@@ -28,7 +35,18 @@ pub(crate) struct FileField {
     pub stored_bytes: u64,
 }
 
-#[derive(Debug, PartialEq)]
+impl FileField {
+    /// The stored type of a leaf among `fields`.
+    pub fn leaf_type(fields: &[Self], leaf: usize) -> Option<&DataType> {
+        let field = fields.iter().find(|field| field.leaves.contains(&leaf))?;
+        match &field.kind {
+            FileKind::Leaf(stored) => Some(stored),
+            _ => Self::leaf_type(&field.children, leaf),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum FileKind {
     Leaf(DataType),
     Struct,
@@ -41,12 +59,21 @@ pub(crate) enum FileKind {
 pub(crate) type Leaves = BTreeMap<usize, DataType>;
 
 /// The part of a file to decode.
+#[derive(Clone)]
 pub(crate) struct Request {
     /// Under a map, either no leaves or some of both key and value.
     pub leaves: Leaves,
     /// Ranges that tile the file give each row once.
     pub bytes: Range<u64>,
     pub batch_size: usize,
+    /// If not, positions may count from the start of the range, where that saves reading what lies before it.
+    pub needs_positions: bool,
+}
+
+impl Request {
+    pub fn whole_file(leaves: Leaves, batch_size: usize) -> Self {
+        Self { leaves, bytes: 0..u64::MAX, batch_size, needs_positions: false }
+    }
 }
 
 /// Consecutive rows of a file.
@@ -64,7 +91,7 @@ impl Decoded {
 }
 
 /// A file whose footer has been read.
-pub(crate) trait FormatFile {
+pub(crate) trait FormatFile: Send {
     fn fields(&self) -> &[FileField];
 
     /// Fails now, not in a later batch, if the request needs something unsupported.
@@ -81,8 +108,16 @@ pub(crate) trait Decoder: Send {
 pub(crate) fn open(host: &Host, path: &str, format: FileFormat, size: Option<u64>) -> Result<Box<dyn FormatFile>> {
     match format {
         FileFormat::Parquet => Ok(Box::new(parquet::ParquetFile::open(host.open(path, size)?)?)),
-        FileFormat::Orc | FileFormat::Dwrf | FileFormat::Avro => {
-            Err(Error::unsupported(format!("{path}: {format} files cannot be read")))
-        }
+        FileFormat::Avro => Ok(Box::new(avro::AvroFile::open(host.open(path, size)?, size)?)),
+        FileFormat::Orc | FileFormat::Dwrf => Err(Error::unsupported(format!("{path}: {format} files cannot be read"))),
     }
+}
+
+/// Opens a file for a scan that may want only some of its rows.
+pub(crate) fn open_data(host: &Host, path: &str, format: FileFormat, size: Option<u64>) -> Result<Box<dyn DataFile>> {
+    if format == FileFormat::Parquet {
+        return Ok(Box::new(parquet::ParquetFile::open(host.open(path, size)?)?));
+    }
+    let (host, path) = (host.clone(), path.to_owned());
+    Ok(Box::new(sequential::Sequential::new(Box::new(move || open(&host, &path, format, size)))?))
 }

@@ -14,7 +14,7 @@ use parquet::file::metadata::{
 use parquet::file::properties::WriterVersion;
 use rand::Rng;
 
-use crate::support::{Fixture, assert_fails, equality_file, field, numbers, scan_of, with_deletes};
+use crate::support::{Fixture, assert_fails, field, numbers, scan_of, with_deletes};
 
 fn twenty_rows() -> (Fixture, ScanDescription, SplitDescription) {
     let (fixture, fields) = (Fixture::new(100), [field(1, "number", "long")]);
@@ -53,7 +53,7 @@ fn a_missing_file_of_any_kind_is_named() {
     let (fixture, scan, split) = twenty_rows();
     let position = DeleteFile::Position { path: "gone".into(), format: FileFormat::Parquet, file_size: None };
     let vector = DeleteFile::DeletionVector { path: "gone".into(), file_size: None, offset: 4, length: 40 };
-    let splits = [position, vector, equality_file("gone", &[1])].map(|delete| with_deletes(&split, &[delete]));
+    let splits = [position, vector, fixture.equality_file("gone", &[1])].map(|delete| with_deletes(&split, &[delete]));
     for split in splits.into_iter().chain([SplitDescription::new("gone", FileFormat::Parquet)]) {
         assert_fails(fixture.open(&scan, &split), ErrorKind::NotFound, &["gone"]);
     }
@@ -148,8 +148,8 @@ fn what_cannot_be_read_is_unsupported_at_open() {
         |split: &SplitDescription, word| assert_fails(fixture.open(&scan, split), ErrorKind::Unsupported, &[word]);
     refused(&SplitDescription::new("data", FileFormat::Orc), "ORC");
     refused(
-        &with_deletes(&split, &[DeleteFile::Position { path: "a".into(), format: FileFormat::Avro, file_size: None }]),
-        "Avro",
+        &with_deletes(&split, &[DeleteFile::Position { path: "a".into(), format: FileFormat::Dwrf, file_size: None }]),
+        "DWRF",
     );
     let content = fixture.storage.content("data");
     edit_chunk(&fixture, |chunk| chunk.set_compression(Compression::LZO));
@@ -162,11 +162,23 @@ fn what_cannot_be_read_is_unsupported_at_open() {
     refused(&split, "encrypted");
 
     assert_fails(
-        Scan::new(scan_of(&[field(1, "payload", "variant")])),
+        Scan::new(scan_of(&[field(1, "payload", "fixed[65537]")])),
         ErrorKind::Unsupported,
-        &["payload", "variant"],
+        &["payload", "fixed"],
     );
     assert_fails(Scan::new(ScanDescription { batch_size: 0, ..scan }), ErrorKind::InvalidArgument, &["batch-size"]);
+}
+
+#[test]
+fn a_footer_field_with_a_standard_number_but_another_type_is_ignored() {
+    let (fixture, scan, split) = twenty_rows();
+    edit_chunk(&fixture, |chunk| chunk.set_bloom_filter_offset(Some(4)).set_bloom_filter_length(Some(0x1122)));
+    let content = fixture.storage.content("data");
+    let (body, footer) = content[..content.len() - 8].split_at(footer_start(&content));
+    // The bloom filter's length becomes a list of one struct, as in some of Dremio's files.
+    let at = footer.windows(3).position(|bytes| bytes == [0x15, 0xc4, 0x44]).unwrap();
+    fixture.storage.put("data", file_of(body, &[&footer[..at], &[0x19, 0x1c, 0x15, 2, 0], &footer[at + 3..]].concat()));
+    fixture.assert_reads(&scan, &split, numbers(0..20));
 }
 
 #[test]

@@ -1,13 +1,23 @@
 //! Equality deletes.
 
 use crampon_host::{ErrorKind, Metric};
-use crampon_model::{Field, PartitionSpec, Schema, Type, Value};
+use crampon_model::{Field, FileFormat, PartitionSpec, Schema, Type, Value};
 use serde_json::json;
 
-use crate::support::{Fixture, assert_fails, equality_file, field, numbers, scan_of, structure, with_deletes};
+use crate::support::{Fixture, assert_fails, field, in_each_format, numbers, scan_of, structure, with_deletes};
 
-#[test]
-fn null_matches_null_and_nothing_else_in_every_type() {
+in_each_format!(
+    null_matches_null_and_nothing_else_in_every_type,
+    a_key_of_several_columns_matches_only_as_a_whole,
+    columns_outside_the_key_play_no_part,
+    a_key_applies_though_unprojected_nested_renamed_promoted_or_dropped,
+    a_key_that_the_data_file_lacks_has_its_default_or_partition_value,
+    many_small_delete_files_all_apply,
+    a_million_keys_are_parsed_once_for_many_splits_on_many_threads,
+    a_key_that_cannot_be_right_is_refused_at_open,
+);
+
+fn null_matches_null_and_nothing_else_in_every_type(format: FileFormat) {
     let uuids = ["00000000-0000-0000-0000-000000000000", "f79c3e09-677c-4bbd-a479-3f349cb785e7"];
     for (type_name, zero, other) in [
         ("boolean", json!(false), json!(true)),
@@ -25,7 +35,7 @@ fn null_matches_null_and_nothing_else_in_every_type() {
         ("fixed[2]", json!("0000"), json!("0001")),
         ("uuid", json!(uuids[0]), json!(uuids[1])),
     ] {
-        let (fixture, fields) = (Fixture::new(10), [field(1, "key", type_name)]);
+        let (fixture, fields) = (Fixture::of(format, 10), [field(1, "key", type_name)]);
         let rows = [json!([null]), json!([zero]), json!([other])];
         let split = fixture.data("data", &fields, json!(rows));
         for (index, row) in rows.iter().enumerate() {
@@ -36,9 +46,8 @@ fn null_matches_null_and_nothing_else_in_every_type() {
     }
 }
 
-#[test]
-fn a_key_of_several_columns_matches_only_as_a_whole() {
-    let fixture = Fixture::new(10);
+fn a_key_of_several_columns_matches_only_as_a_whole(format: FileFormat) {
+    let fixture = Fixture::of(format, 10);
     let fields = [field(1, "number", "int"), field(2, "first", "string"), field(3, "second", "string")];
     let rows = json!([[1, null, "x"], [1, "x", null], [2, "a", "bc"], [2, "ab", "c"], [2, null, "x"]]);
     let split = fixture.data("data", &fields, rows);
@@ -47,17 +56,15 @@ fn a_key_of_several_columns_matches_only_as_a_whole() {
     fixture.assert_reads(&scan_of(&fields), &with_deletes(&split, &[delete]), expected);
 }
 
-#[test]
-fn columns_outside_the_key_play_no_part() {
-    let (fixture, fields) = (Fixture::new(10), [field(1, "id", "int"), field(2, "day", "date")]);
+fn columns_outside_the_key_play_no_part(format: FileFormat) {
+    let (fixture, fields) = (Fixture::of(format, 10), [field(1, "id", "int"), field(2, "day", "date")]);
     let split = fixture.data("data", &fields, json!([[1, "2020-01-01"], [2, "2020-01-02"]]));
     let upsert = fixture.equality("keys", &fields, &[1], json!([[1, "2020-01-02"]]));
     fixture.assert_reads(&scan_of(&fields), &with_deletes(&split, &[upsert]), json!([[2, "2020-01-02"]]));
 }
 
-#[test]
-fn a_key_applies_though_unprojected_nested_renamed_promoted_or_dropped() {
-    let fixture = Fixture::new(10);
+fn a_key_applies_though_unprojected_nested_renamed_promoted_or_dropped(format: FileFormat) {
+    let fixture = Fixture::of(format, 10);
     let written = [field(1, "number", "long"), structure(2, "outer", &[field(3, "key", "int")])];
     let split = fixture.data("data", &written, json!([[0, {"3": 7}], [1, {"3": 8}], [2, null], [3, {"3": null}]]));
     let seven = with_deletes(&split, &[fixture.equality("seven", &written[1..], &[3], json!([[{"3": 7}]]))]);
@@ -74,9 +81,8 @@ fn a_key_applies_though_unprojected_nested_renamed_promoted_or_dropped() {
     fixture.assert_reads(&dropped, &seven, numbers(1..4));
 }
 
-#[test]
-fn a_key_that_the_data_file_lacks_has_its_default_or_partition_value() {
-    let fixture = Fixture::new(10);
+fn a_key_that_the_data_file_lacks_has_its_default_or_partition_value(format: FileFormat) {
+    let fixture = Fixture::of(format, 10);
     let fields =
         [field(1, "number", "long"), Field { initial_default: Some(Value::Int(5)), ..field(2, "added", "int") }];
     let split = fixture.data("data", &fields[..1], numbers(0..3));
@@ -91,10 +97,9 @@ fn a_key_that_the_data_file_lacks_has_its_default_or_partition_value() {
     fixture.assert_reads(&scan, &split, json!([[0, 6], [2, 6]]));
 }
 
-#[test]
-fn many_small_delete_files_all_apply() {
+fn many_small_delete_files_all_apply(format: FileFormat) {
     for type_name in ["long", "string"] {
-        let (fixture, fields) = (Fixture::new(1000), [field(1, "key", type_name)]);
+        let (fixture, fields) = (Fixture::of(format, 1000), [field(1, "key", type_name)]);
         let row = |number: i64| match number {
             0 => json!([null]),
             _ if type_name == "long" => json!([number]),
@@ -109,13 +114,9 @@ fn many_small_delete_files_all_apply() {
     }
 }
 
-#[test]
-fn a_million_keys_are_parsed_once_for_many_splits_on_many_threads() {
-    let (fixture, fields) = (Fixture::new(1 << 20), [field(1, "key", "long")]);
-    let keys = arrow_array::Int64Array::from_iter_values((0..1_000_000).map(|number| number * 2));
-    let batch =
-        arrow_array::RecordBatch::try_new(crampon_testkit::arrays::schema(&fields), vec![std::sync::Arc::new(keys)]);
-    let delete = equality_file(&fixture.put("keys", batch.unwrap()).path, &[1]);
+fn a_million_keys_are_parsed_once_for_many_splits_on_many_threads(format: FileFormat) {
+    let (fixture, fields) = (Fixture::of(format, 1 << 20), [field(1, "key", "long")]);
+    let delete = fixture.equality("keys", &fields, &[1], numbers((0..1_000_000).map(|number| number * 2)));
     let split = with_deletes(&fixture.data("data", &fields, numbers(1_999_996..2_000_001)), &[delete]);
     std::thread::scope(|threads| {
         for _ in 0..16 {
@@ -127,15 +128,14 @@ fn a_million_keys_are_parsed_once_for_many_splits_on_many_threads() {
     assert_eq!((metrics.get(Metric::DeletesLoaded), metrics.get(Metric::DeleteCacheHits)), (1, 15));
 }
 
-#[test]
-fn a_key_that_cannot_be_right_is_refused_at_open() {
-    let fixture = Fixture::new(10);
+fn a_key_that_cannot_be_right_is_refused_at_open(format: FileFormat) {
+    let fixture = Fixture::of(format, 10);
     let fields =
         [field(1, "key", "long"), Field::optional(2, "list", Type::List(Box::new(field(3, "element", "int"))))];
     let (scan, split) = (scan_of(&fields), fixture.data("data", &fields, json!([[null, [1]]])));
     let open = |delete| fixture.open(&scan, &with_deletes(&split, &[delete]));
     let lacking = fixture.equality("keys", &[field(9, "other", "long")], &[1], numbers([1]));
     assert_fails(open(lacking), ErrorKind::Corrupt, &["keys", "lacks"]);
-    assert_fails(open(equality_file("keys", &[])), ErrorKind::InvalidArgument, &["keys", "equality-ids"]);
-    assert_fails(open(equality_file("keys", &[3])), ErrorKind::Unsupported, &["keys", "element"]);
+    assert_fails(open(fixture.equality_file("keys", &[])), ErrorKind::InvalidArgument, &["keys", "equality-ids"]);
+    assert_fails(open(fixture.equality_file("keys", &[3])), ErrorKind::Unsupported, &["keys", "element"]);
 }

@@ -1,9 +1,12 @@
 //! Tests of the split reader through its public interface.
 
+mod avro;
 mod bad_input;
 mod equality_deletes;
 mod evolution;
+mod metadata_columns;
 mod model;
 mod position_deletes;
 mod resources;
 mod support;
+mod variants;

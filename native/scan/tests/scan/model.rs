@@ -4,12 +4,12 @@ use std::collections::HashSet;
 
 use crampon_model::{Field, FileFormat, ScanDescription, Schema, SplitDescription, Type};
 use crampon_testkit::random::Generator;
-use crampon_testkit::{Row, arrays, files, naive};
+use crampon_testkit::{Row, arrays, avro_data, files, naive};
 use parquet::file::properties::WriterVersion;
 use rand::Rng;
 use rand::seq::IndexedRandom;
 
-use crate::support::{Fixture, equality_file};
+use crate::support::{Fixture, in_each_format};
 
 /// The ids of all fields, or of those that can be equality keys.
 fn ids(fields: &[Field], keys_only: bool) -> Vec<i32> {
@@ -27,20 +27,25 @@ fn some_of(generator: &mut Generator, ids: &[i32], at_most: usize) -> Vec<i32> {
 }
 
 /// Returns how many rows were returned, and how many deleted.
-fn check(seed: u64) -> (usize, usize) {
+fn check(format: FileFormat, seed: u64) -> (usize, usize) {
     let mut generator = Generator::new(seed);
     let written = generator.fields(3);
     let current = generator.evolve(&written);
     let rows: Vec<Row> = (0..generator.random.random_range(1..300)).map(|_| generator.row(&written)).collect();
-    let fixture = Fixture::new(generator.random.random_range(20..200));
+    let fixture = Fixture::of(format, generator.random.random_range(20..200));
     let properties = files::row_groups_of(fixture.rows_per_group)
         .set_writer_version([WriterVersion::PARQUET_1_0, WriterVersion::PARQUET_2_0][seed as usize % 2])
         .set_dictionary_enabled(generator.random.random())
         .set_write_batch_size(16)
         .set_data_page_row_count_limit(40);
-    fixture.storage.put("data", files::parquet([arrays::batch(&written, &rows)], properties));
+    let codec = ["null", "deflate", "snappy", "zstandard"][seed as usize % 4];
+    let content = match format {
+        FileFormat::Avro => avro_data::file(&written, &rows, codec, fixture.rows_per_group),
+        _ => files::parquet([arrays::batch(&written, &rows)], properties),
+    };
+    fixture.storage.put("data", content);
 
-    let mut split = SplitDescription::new("data", FileFormat::Parquet);
+    let mut split = SplitDescription::new("data", format);
     let mut deleted = HashSet::new();
     for number in 0..generator.random.random_range(0..4) {
         let path = format!("delete-{number}");
@@ -68,9 +73,7 @@ fn check(seed: u64) -> (usize, usize) {
                     naive::key(&naive::evolve(row, fields, widest.unwrap()), widest.unwrap(), &key_ids)
                 };
                 let keys: Vec<Row> = (0..3).map(|_| generator.row(when_deleted)).collect();
-                split
-                    .deletes
-                    .push(equality_file(&fixture.put(&path, arrays::batch(when_deleted, &keys)).path, &key_ids));
+                split.deletes.push(fixture.equality_file(&fixture.write(&path, when_deleted, &keys).path, &key_ids));
                 let keys: HashSet<_> = keys.iter().map(|row| key(row, when_deleted)).collect();
                 deleted.extend((0..rows.len()).filter(|index| keys.contains(&key(&rows[*index], &written))));
                 continue;
@@ -106,8 +109,9 @@ fn check(seed: u64) -> (usize, usize) {
     (expected.len(), rows.len() - expected.len())
 }
 
-#[test]
-fn random_splits_read_as_the_naive_model_does() {
-    let (returned, deleted): (Vec<_>, Vec<_>) = (0..400).map(check).unzip();
+in_each_format!(random_splits_read_as_the_naive_model_does);
+
+fn random_splits_read_as_the_naive_model_does(format: FileFormat) {
+    let (returned, deleted): (Vec<_>, Vec<_>) = (0..400).map(|seed| check(format, seed)).unzip();
     assert!(returned.iter().sum::<usize>() > 10_000 && deleted.iter().sum::<usize>() > 10_000);
 }

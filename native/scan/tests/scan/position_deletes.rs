@@ -5,18 +5,26 @@ use crampon_model::{DeleteFile, FileFormat, Relocation, ScanDescription, Schema,
 use crampon_testkit::{arrays, files};
 use serde_json::json;
 
-use crate::support::{Fixture, assert_fails, field, numbers, parse_rows, scan_of, with_deletes};
+use crate::support::{Fixture, assert_fails, field, in_each_format, numbers, parse_rows, scan_of, with_deletes};
 
 /// Ten rows to a row group, each holding its own position.
-fn numbered(path: &str, rows: i64) -> (Fixture, ScanDescription, SplitDescription) {
-    let (fixture, fields) = (Fixture::new(10), [field(1, "number", "long")]);
+fn numbered(format: FileFormat, path: &str, rows: i64) -> (Fixture, ScanDescription, SplitDescription) {
+    let (fixture, fields) = (Fixture::of(format, 10), [field(1, "number", "long")]);
     let split = fixture.data(path, &fields, numbers(0..rows));
     (fixture, scan_of(&fields), split)
 }
 
-#[test]
-fn splits_of_any_size_give_each_row_once_and_count_positions_from_the_start_of_the_file() {
-    let (fixture, scan, split) = numbered("data", 30);
+in_each_format!(
+    splits_of_any_size_give_each_row_once_and_count_positions_from_the_start_of_the_file,
+    positions_may_be_unsorted_repeated_beyond_the_end_or_for_other_files,
+    paths_inside_delete_files_are_relocated_too,
+    a_scan_of_no_columns_counts_the_surviving_rows,
+    two_vectors_in_one_file_each_apply_alone,
+    a_negative_position_or_a_data_file_as_a_delete_file_is_an_error,
+);
+
+fn splits_of_any_size_give_each_row_once_and_count_positions_from_the_start_of_the_file(format: FileFormat) {
+    let (fixture, scan, split) = numbered(format, "data", 30);
     let split = with_deletes(&split, &[fixture.positions("deletes", &[("data", 1), ("data", 10), ("data", 29)])]);
     let expected = fixture.rows(&scan, &split).unwrap();
     fixture.assert_reads(&scan, &split, numbers((0..30).filter(|number| ![1, 10, 29].contains(number))));
@@ -30,23 +38,21 @@ fn splits_of_any_size_give_each_row_once_and_count_positions_from_the_start_of_t
 
 #[test]
 fn a_wrong_size_in_the_manifest_loses_no_rows() {
-    let (fixture, scan, split) = numbered("data", 30);
+    let (fixture, scan, split) = numbered(FileFormat::Parquet, "data", 30);
     for size in [0, 20, 1 << 30] {
         let whole = SplitDescription { file_size: Some(size), length: Some(size), ..split.clone() };
         fixture.assert_reads(&scan, &whole, numbers(0..30));
     }
 }
 
-#[test]
-fn positions_may_be_unsorted_repeated_beyond_the_end_or_for_other_files() {
-    let (fixture, scan, split) = numbered("data", 4);
+fn positions_may_be_unsorted_repeated_beyond_the_end_or_for_other_files(format: FileFormat) {
+    let (fixture, scan, split) = numbered(format, "data", 4);
     let deletes = [("data", 3), ("gone", 1), ("data", 0), ("data", 3), ("data", 1 << 32 | 2), ("Data", 2)];
     fixture.assert_reads(&scan, &with_deletes(&split, &[fixture.positions("deletes", &deletes)]), numbers([1, 2]));
 }
 
-#[test]
-fn paths_inside_delete_files_are_relocated_too() {
-    let (fixture, mut scan, mut split) = numbered("/new/a%20b", 3);
+fn paths_inside_delete_files_are_relocated_too(format: FileFormat) {
+    let (fixture, mut scan, mut split) = numbered(format, "/new/a%20b", 3);
     fixture.positions("/new/deletes", &[("hdfs://old/a%20b", 0), ("s3://old/a b", 1)]);
     scan.relocations =
         ["s3://old", "hdfs://old"].map(|from| Relocation { from: from.into(), to: "/new".into() }).into();
@@ -59,18 +65,16 @@ fn paths_inside_delete_files_are_relocated_too() {
     fixture.assert_reads(&scan, &split, numbers(0..3));
 }
 
-#[test]
-fn a_scan_of_no_columns_counts_the_surviving_rows() {
-    let (fixture, mut scan, split) = numbered("data", 30);
+fn a_scan_of_no_columns_counts_the_surviving_rows(format: FileFormat) {
+    let (fixture, mut scan, split) = numbered(format, "data", 30);
     scan.projection = Some(Schema::default());
     assert_eq!(fixture.count(&scan, &with_deletes(&split, &[fixture.vector("vector", 5..25)])), 10);
     assert_eq!(fixture.storage.reads("data").len(), 1, "only the footer is needed");
     assert_eq!(fixture.context.metrics().get(Metric::RowsDeleted), 20);
 }
 
-#[test]
-fn two_vectors_in_one_file_each_apply_alone() {
-    let (fixture, scan, split) = numbered("data", 4);
+fn two_vectors_in_one_file_each_apply_alone(format: FileFormat) {
+    let (fixture, scan, split) = numbered(format, "data", 4);
     let (first, second) = (files::deletion_vector([0, 1]), files::deletion_vector([3, 1 << 32]));
     fixture.storage.put("puffin", [b"PFA1", &first[..], &second].concat());
     for (offset, blob, expected) in [(4, &first, numbers([2, 3])), (4 + first.len(), &second, numbers(0..3))] {
@@ -82,7 +86,7 @@ fn two_vectors_in_one_file_each_apply_alone() {
 
 #[test]
 fn any_changed_or_missing_byte_of_a_vector_is_an_error() {
-    let (fixture, scan, split) = numbered("data", 4);
+    let (fixture, scan, split) = numbered(FileFormat::Parquet, "data", 4);
     let split = with_deletes(&split, &[fixture.vector("vector", [1, 2])]);
     let blob = fixture.storage.content("vector");
     for index in 0..blob.len() {
@@ -97,9 +101,8 @@ fn any_changed_or_missing_byte_of_a_vector_is_an_error() {
     fixture.assert_reads(&scan, &split, numbers([0, 3]));
 }
 
-#[test]
-fn a_negative_position_or_a_data_file_as_a_delete_file_is_an_error() {
-    let (fixture, scan, split) = numbered("data", 4);
+fn a_negative_position_or_a_data_file_as_a_delete_file_is_an_error(format: FileFormat) {
+    let (fixture, scan, split) = numbered(format, "data", 4);
     let negative = fixture.positions("deletes", &[("data", -1)]);
     assert_fails(fixture.open(&scan, &with_deletes(&split, &[negative])), ErrorKind::Corrupt, &["deletes", "negative"]);
     let wrong = DeleteFile::Position { path: "data".into(), format: split.format, file_size: None };

@@ -6,7 +6,7 @@ use arrow_array::RecordBatch;
 use crampon_host::{Cancellation, Error, ErrorKind, Result};
 use crampon_model::{DeleteFile, Field, FileFormat, ScanDescription, Schema, SplitDescription, Type, Value};
 use crampon_scan::{Context, Scan, SplitReader};
-use crampon_testkit::{MemoryStorage, Row, arrays, files};
+use crampon_testkit::{MemoryStorage, Row, arrays, avro_data, files};
 use serde_json::Value as Json;
 
 pub fn field(id: i32, name: &str, type_name: &str) -> Field {
@@ -46,12 +46,27 @@ pub fn assert_fails<T>(result: Result<T>, kind: ErrorKind, words: &[&str]) -> Er
 pub struct Fixture {
     pub storage: MemoryStorage,
     pub context: Context,
+    /// That of the files made by `write`, and by what calls it.
+    pub format: FileFormat,
+    /// The rows in a Parquet row group or an Avro block.
     pub rows_per_group: usize,
 }
 
 impl Fixture {
     pub fn new(rows_per_group: usize) -> Self {
-        Self { storage: MemoryStorage::default(), context: Context::default(), rows_per_group }
+        Self::of(FileFormat::Parquet, rows_per_group)
+    }
+
+    pub fn of(format: FileFormat, rows_per_group: usize) -> Self {
+        Self { storage: MemoryStorage::default(), context: Context::default(), format, rows_per_group }
+    }
+
+    pub fn write(&self, path: &str, fields: &[Field], rows: &[Row]) -> SplitDescription {
+        if self.format == FileFormat::Parquet {
+            return self.put(path, arrays::batch(fields, rows));
+        }
+        self.storage.put(path, avro_data::file(fields, rows, "deflate", self.rows_per_group));
+        SplitDescription::new(path, self.format)
     }
 
     pub fn put(&self, path: &str, batch: RecordBatch) -> SplitDescription {
@@ -60,12 +75,16 @@ impl Fixture {
     }
 
     pub fn data(&self, path: &str, fields: &[Field], rows: Json) -> SplitDescription {
-        self.put(path, arrays::batch(fields, &parse_rows(fields, &rows)))
+        self.write(path, fields, &parse_rows(fields, &rows))
     }
 
     pub fn positions(&self, path: &str, deletes: &[(&str, i64)]) -> DeleteFile {
-        let path = self.put(path, files::position_deletes(deletes)).path;
-        DeleteFile::Position { path, format: FileFormat::Parquet, file_size: None }
+        let fields = [
+            Field::required(2_147_483_546, "file_path", Type::String),
+            Field::required(2_147_483_545, "pos", Type::Long),
+        ];
+        let path = self.data(path, &fields, serde_json::json!(deletes)).path;
+        DeleteFile::Position { path, format: self.format, file_size: None }
     }
 
     pub fn vector(&self, path: &str, positions: impl IntoIterator<Item = u64>) -> DeleteFile {
@@ -76,7 +95,11 @@ impl Fixture {
     }
 
     pub fn equality(&self, path: &str, fields: &[Field], ids: &[i32], rows: Json) -> DeleteFile {
-        equality_file(&self.data(path, fields, rows).path, ids)
+        self.equality_file(&self.data(path, fields, rows).path, ids)
+    }
+
+    pub fn equality_file(&self, path: &str, ids: &[i32]) -> DeleteFile {
+        DeleteFile::Equality { path: path.into(), format: self.format, file_size: None, equality_ids: ids.to_vec() }
     }
 
     pub fn open(&self, scan: &ScanDescription, split: &SplitDescription) -> Result<SplitReader> {
@@ -112,6 +135,20 @@ impl Fixture {
     }
 }
 
-pub fn equality_file(path: &str, ids: &[i32]) -> DeleteFile {
-    DeleteFile::Equality { path: path.into(), format: FileFormat::Parquet, file_size: None, equality_ids: ids.to_vec() }
+/// Makes a test for each file format of each function named, which takes the format.
+macro_rules! in_each_format {
+    ($($test:ident),* $(,)?) => {$(
+        mod $test {
+            #[test]
+            fn parquet() {
+                super::$test(crampon_model::FileFormat::Parquet);
+            }
+
+            #[test]
+            fn avro() {
+                super::$test(crampon_model::FileFormat::Avro);
+            }
+        }
+    )*};
 }
+pub(crate) use in_each_format;

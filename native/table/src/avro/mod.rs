@@ -25,6 +25,7 @@ const MAX_REPAIRS: usize = 1;
 pub(crate) struct Container<'a> {
     header: Header<'a>,
     schema: Schema,
+    prefixed_schema: Option<Schema>,
     codec: Codec,
     blocks: &'a [u8],
 }
@@ -32,8 +33,18 @@ pub(crate) struct Container<'a> {
 impl<'a> Container<'a> {
     pub fn parse(file: &'a [u8]) -> Result<Self> {
         let header = Header::parse(file)?.ok_or_else(Header::damaged)?;
-        let schema = schema::by_field_id(&header.schema()?)?;
-        Ok(Self { schema, codec: header.codec()?, blocks: &file[header.length..], header })
+        let (schema, prefixed_schema) = schema::by_field_id(&header.schema()?)?;
+        Ok(Self { schema, prefixed_schema, codec: header.codec()?, blocks: &file[header.length..], header })
+    }
+
+    /// Iceberg Java 1.12 writes a length before each fixed partition value, which is not Avro and can still decode
+    /// as Avro, to wrong values. Switches to that encoding if the file `fits` it.
+    pub fn try_prefixed_fixed(&mut self, fits: impl FnOnce(&Self) -> bool) {
+        let Some(prefixed) = self.prefixed_schema.take() else { return };
+        let standard = std::mem::replace(&mut self.schema, prefixed);
+        if !fits(self) {
+            self.schema = standard;
+        }
     }
 
     /// A text value from the header.

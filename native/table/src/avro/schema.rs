@@ -9,10 +9,17 @@ use serde_avro_fast::schema::{
     Array, Fixed, Map, Name, Record, RecordField, RegularType, SchemaKey, SchemaMut, SchemaNode, Union,
 };
 
-pub(super) fn by_field_id(schema: &Schema) -> Result<serde_avro_fast::Schema> {
+/// Gives the schema and, if it has plain fixed types, a second one in which those are prefixed with their length.
+pub(super) fn by_field_id(schema: &Schema) -> Result<(serde_avro_fast::Schema, Option<serde_avro_fast::Schema>)> {
     let mut builder = Builder::default();
     builder.add_repeated(schema)?;
-    SchemaMut::from_nodes(builder.nodes).freeze().map_err(Schema::invalid)
+    let freeze = |nodes| SchemaMut::from_nodes(nodes).freeze().map_err(Schema::invalid);
+    let prefixed = (!builder.plain_fixed.is_empty()).then(|| {
+        let mut nodes = builder.nodes.clone();
+        builder.plain_fixed.iter().for_each(|index| nodes[*index] = RegularType::Bytes.into());
+        freeze(nodes)
+    });
+    Ok((freeze(builder.nodes)?, prefixed.and_then(Result::ok)))
 }
 
 #[derive(Default)]
@@ -20,6 +27,8 @@ struct Builder {
     nodes: Vec<SchemaNode>,
     /// How many of the nodes take at least one byte to encode.
     encoded_nodes: usize,
+    /// The nodes that are fixed and have no logical type.
+    plain_fixed: Vec<usize>,
 }
 
 impl Builder {
@@ -58,6 +67,9 @@ impl Builder {
             }
         };
         self.encoded_nodes += usize::from(!matches!(schema.kind, Kind::Null | Kind::Record(_) | Kind::Fixed(0)));
+        if matches!(schema.kind, Kind::Fixed(_)) && schema.logical_type.is_empty() {
+            self.plain_fixed.push(index);
+        }
         self.nodes[index] = kind.into();
         Ok(SchemaKey::from_idx(index))
     }

@@ -17,7 +17,13 @@ pub(super) fn avro_file(schema: &Json, codec: &str, properties: &[(&str, String)
 
 /// Encodes a container file. Bytes are given as a string or an array of numbers, and a map as an array of pairs. A
 /// float may be a string such as `NaN`.
-pub fn container(schema: &Json, codec: &str, properties: &[(&str, String)], records: &[Json], per_block: usize) -> Vec<u8> {
+pub fn container(
+    schema: &Json,
+    codec: &str,
+    properties: &[(&str, String)],
+    records: &[Json],
+    per_block: usize,
+) -> Vec<u8> {
     let mut file = b"Obj\x01".to_vec();
     let standard = [("avro.schema", schema.to_string()), ("avro.codec", codec.to_owned())];
     let header: BTreeMap<_, _> = standard.into_iter().chain(properties.iter().cloned()).collect();

@@ -50,7 +50,7 @@ impl Parquet {
             .build();
         let open = || {
             let plain = ArrowSchemaConverter::new().convert(&scan.arrow_schema())?;
-            let schema = SchemaDescriptor::new(mark_uuids(&plain.root_schema_ptr(), scan.schema())?);
+            let schema = SchemaDescriptor::new(annotate(&plain.root_schema_ptr(), scan.schema())?);
             let options = ArrowWriterOptions::new().with_properties(properties).with_parquet_schema(schema);
             ArrowWriter::try_new_with_options(writer, scan.arrow_schema(), options)
         };
@@ -58,21 +58,39 @@ impl Parquet {
     }
 }
 
-/// In a batch, a uuid is like any other sixteen bytes. Only the Iceberg schema tells them apart.
-fn mark_uuids(node: &TypePtr, schema: &Schema) -> Result<TypePtr, ParquetError> {
+/// Marks the types that only the Iceberg schema tells apart from plain bytes or a plain struct.
+fn annotate(node: &TypePtr, schema: &Schema) -> Result<TypePtr, ParquetError> {
     let info = node.get_basic_info();
-    Ok(match &**node {
-        ParquetType::GroupType { basic_info, fields } => Arc::new(ParquetType::GroupType {
-            basic_info: basic_info.clone(),
-            fields: fields.iter().map(|field| mark_uuids(field, schema)).collect::<Result<_, _>>()?,
-        }),
-        _ if info.has_id() && schema.field(info.id()).is_some_and(|field| field.field_type == Type::Uuid) => {
-            let builder = ParquetType::primitive_type_builder(info.name(), node.get_physical_type()).with_length(16);
-            let builder = builder.with_id(Some(info.id())).with_repetition(info.repetition());
-            Arc::new(builder.with_logical_type(Some(LogicalType::Uuid)).build()?)
+    let id = info.has_id().then(|| info.id());
+    let crs = |text: &str| (!text.is_empty()).then(|| text.to_owned());
+    let annotation = id.and_then(|id| schema.field(id)).and_then(|field| match &field.field_type {
+        Type::Uuid => Some(LogicalType::Uuid),
+        Type::Variant => Some(LogicalType::variant(Some(1))),
+        Type::Geometry(parameters) => Some(LogicalType::geometry(crs(parameters))),
+        Type::Geography(parameters) => {
+            let edges = |name: &str| name.trim().to_uppercase().parse().ok();
+            Some(match parameters.rsplit_once(',').and_then(|(name, last)| Some((name, edges(last)?))) {
+                Some((name, edges)) => LogicalType::geography(crs(name), Some(edges)),
+                None => LogicalType::geography(crs(parameters), None),
+            })
         }
-        _ => node.clone(),
-    })
+        _ => None,
+    });
+    Ok(Arc::new(match (&**node, annotation) {
+        (ParquetType::GroupType { basic_info, fields }, None) => ParquetType::GroupType {
+            basic_info: basic_info.clone(),
+            fields: fields.iter().map(|field| annotate(field, schema)).collect::<Result<_, _>>()?,
+        },
+        (ParquetType::GroupType { fields, .. }, annotation) => {
+            let builder = ParquetType::group_type_builder(info.name()).with_fields(fields.clone());
+            builder.with_id(id).with_repetition(info.repetition()).with_logical_type(annotation).build()?
+        }
+        (ParquetType::PrimitiveType { physical_type, type_length, .. }, annotation @ Some(_)) => {
+            let builder = ParquetType::primitive_type_builder(info.name(), *physical_type).with_length(*type_length);
+            builder.with_id(id).with_repetition(info.repetition()).with_logical_type(annotation).build()?
+        }
+        _ => return Ok(node.clone()),
+    }))
 }
 
 impl Sink for Parquet {

@@ -13,6 +13,9 @@ use crampon_model::{Field, Type};
 use serde::Serialize;
 
 use super::temporal::{write_date, write_digits, write_time, write_timestamp};
+use super::variant::write_variant;
+
+pub const UUID_DASHES: &[usize] = &[4, 6, 8, 10];
 
 type Spell<'a> = Box<dyn Fn(usize, &mut Vec<u8>) -> io::Result<()> + 'a>;
 
@@ -72,10 +75,7 @@ impl<'a> Column<'a> {
             Spelling::Quoted(spell) => enclosed(b"\"\"", text, |text| spell(row, text))?,
             Spelling::Float(spell) => {
                 spell(row, text)?;
-                if !text.last().is_some_and(u8::is_ascii_digit) {
-                    text.insert(start, b'"');
-                    text.push(b'"');
-                }
+                quote_unless_finite(start, text);
             }
             Spelling::AlwaysNull | Spelling::Json(_) => self.write_plain(row, text)?,
         }
@@ -114,7 +114,7 @@ impl<'a> Spelling<'a> {
             Type::String => Self::Text(array.as_string_opt()?),
             Type::Uuid | Type::Fixed(_) => {
                 let values = array.as_fixed_size_binary_opt()?;
-                let dashes: &[usize] = if *column_type == Type::Uuid { &[4, 6, 8, 10] } else { &[] };
+                let dashes: &[usize] = if *column_type == Type::Uuid { UUID_DASHES } else { &[] };
                 hex(|row| values.value(row), dashes)
             }
             Type::Binary | Type::Geometry(_) | Type::Geography(_) => {
@@ -143,7 +143,11 @@ impl<'a> Spelling<'a> {
                     })
                 }))
             }
-            Type::Variant => return None,
+            Type::Variant => {
+                let [metadata, values] = array.as_struct_opt()?.columns() else { return None };
+                let (metadata, values) = (metadata.as_binary_opt::<i32>()?, values.as_binary_opt::<i32>()?);
+                Self::Json(Box::new(move |row, text| write_variant(metadata.value(row), values.value(row), text)))
+            }
         })
     }
 }
@@ -199,23 +203,35 @@ fn quoted<'a, T: ArrowPrimitiveType>(
     spell.map(Spelling::Quoted)
 }
 
-/// Two digits for each byte, with a dash before the bytes at `dashes`.
 fn hex<'a>(value: impl Fn(usize) -> &'a [u8] + 'a, dashes: &'a [usize]) -> Spelling<'a> {
     Spelling::Quoted(Box::new(move |row, text| {
-        for (index, byte) in value(row).iter().enumerate() {
-            text.extend(dashes.contains(&index).then_some(b'-'));
-            text.extend([byte >> 4, byte & 15].map(|digit| b"0123456789abcdef"[usize::from(digit)]));
-        }
+        write_hex(value(row), dashes, text);
         Ok(())
     }))
 }
 
-fn json(value: impl Serialize, text: &mut Vec<u8>) -> io::Result<()> {
+/// Two digits for each byte, with a dash before the bytes at `dashes`.
+pub fn write_hex(bytes: &[u8], dashes: &[usize], text: &mut Vec<u8>) {
+    for (index, byte) in bytes.iter().enumerate() {
+        text.extend(dashes.contains(&index).then_some(b'-'));
+        text.extend([byte >> 4, byte & 15].map(|digit| b"0123456789abcdef"[usize::from(digit)]));
+    }
+}
+
+/// Makes JSON of the float that was written from `start`.
+pub fn quote_unless_finite(start: usize, text: &mut Vec<u8>) {
+    if !text.last().is_some_and(u8::is_ascii_digit) {
+        text.insert(start, b'"');
+        text.push(b'"');
+    }
+}
+
+pub fn json(value: impl Serialize, text: &mut Vec<u8>) -> io::Result<()> {
     Ok(serde_json::to_writer(text, &value)?)
 }
 
 /// Stays in the number's own type, in which its shortest spelling is shorter than a double's.
-fn write_float(number: impl Serialize + Into<f64> + Copy, text: &mut Vec<u8>) -> io::Result<()> {
+pub fn write_float(number: impl Serialize + Into<f64> + Copy, text: &mut Vec<u8>) -> io::Result<()> {
     match number.into() {
         f64::INFINITY => text.extend(b"Infinity"),
         f64::NEG_INFINITY => text.extend(b"-Infinity"),
@@ -225,7 +241,7 @@ fn write_float(number: impl Serialize + Into<f64> + Copy, text: &mut Vec<u8>) ->
     Ok(())
 }
 
-fn write_decimal(unscaled: i128, scale: usize, text: &mut Vec<u8>) {
+pub fn write_decimal(unscaled: i128, scale: usize, text: &mut Vec<u8>) {
     write_digits("", unscaled, scale + 1, text);
     if scale > 0 {
         text.insert(text.len() - scale, b'.');

@@ -1,7 +1,8 @@
-//! Tables that real engines wrote, read when `CRAMPON_CORPUS` names the folder that holds them.
+//! Tables and files that real engines wrote, read when `CRAMPON_CORPUS` names the folder that holds them.
 
 use std::fs;
 use std::path::Path;
+use std::process::Command;
 
 use serde::Deserialize;
 use serde_json::Value as Json;
@@ -9,7 +10,7 @@ use sha2::{Digest, Sha256};
 
 use super::run;
 
-const UNREAD_FORMATS: [&str; 2] = ["orc", "avro"];
+const UNREAD_FORMATS: [&str; 1] = ["orc"];
 
 #[derive(Deserialize)]
 struct Case {
@@ -33,6 +34,23 @@ fn tables_give_their_expected_rows() {
     let faults: Vec<_> =
         cases.iter().filter_map(|case| Some(format!("{}: {}", case.name, fault(&tables, case)?))).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn parquet_files_give_the_values_that_pyarrow_does() {
+    let Some(corpus) = std::env::var_os("CRAMPON_CORPUS") else { return };
+    let scripts = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/corpus");
+    let environment = Path::new(env!("CARGO_TARGET_TMPDIR")).join("pyarrow");
+    let python = || Command::new(environment.join("bin/python"));
+    succeed(Command::new("python3").args(["-m", "venv"]).arg(&environment));
+    succeed(python().args(["-m", "pip", "install", "--quiet", "--requirement"]).arg(scripts.join("requirements.txt")));
+    let (crampon, files) = (env!("CARGO_BIN_EXE_crampon"), Path::new(&corpus).join("parquet"));
+    succeed(python().arg(scripts.join("compare_parquet.py")).arg(crampon).arg(files));
+}
+
+fn succeed(command: &mut Command) {
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&[output.stdout, output.stderr].concat()));
 }
 
 fn fault(tables: &Path, case: &Case) -> Option<String> {

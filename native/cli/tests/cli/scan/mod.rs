@@ -6,6 +6,7 @@ mod filters;
 mod formats;
 mod inspect;
 mod tables;
+mod types;
 
 use std::process::{Command, Output};
 

@@ -1,26 +1,44 @@
 //! One column's bytes in one row group.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
 use bytes::Bytes;
 use crampon_host::{Error, Result};
-use parquet::basic::Compression;
-use parquet::column::page::{PageIterator, PageReader};
+use parquet::basic::{Compression, Encoding};
+use parquet::column::page::PageReader;
 use parquet::errors::ParquetError;
 use parquet::file::metadata::ColumnChunkMetaData;
+use parquet::file::page_index::offset_index::PageLocation;
 use parquet::file::serialized_reader::SerializedPageReader;
 
 use super::damaged;
 use super::delta::CheckedPages;
+use super::fetcher::Pieces;
 use super::thrift::{self, Cursor};
 
 /// A page up to this size is believed even if the footer gives its chunk a smaller one.
 const PLAUSIBLE_PAGE: usize = 16 << 20;
+/// As Thrift encodes it.
+const MINUS_ONE: u8 = 1;
 
 /// Writers without a dictionary page give its offset as nothing, as zero or as that of the data.
 fn dictionary_offset(chunk: &ColumnChunkMetaData) -> Option<i64> {
     chunk.dictionary_page_offset().filter(|offset| (1..chunk.data_page_offset()).contains(offset))
+}
+
+pub(super) fn dictionary_range(chunk: &ColumnChunkMetaData) -> Option<Range<u64>> {
+    dictionary_offset(chunk).map(|offset| offset as u64..chunk.data_page_offset() as u64)
+}
+
+/// Whether no data page falls back from the dictionary; `None` if the footer does not say.
+pub(super) fn is_all_dictionary(chunk: &ColumnChunkMetaData) -> Option<bool> {
+    let encodings = [Encoding::RLE_DICTIONARY, Encoding::PLAIN_DICTIONARY];
+    match chunk.page_encoding_stats_mask() {
+        Some(used) => Some(encodings.into_iter().any(|encoding| used.is_only(encoding))),
+        None => chunk.encodings().all(|used| !encodings.contains(&used)).then_some(false),
+    }
 }
 
 pub(super) fn byte_range(chunk: &ColumnChunkMetaData, file_size: u64) -> Result<Range<u64>> {
@@ -41,23 +59,24 @@ pub(super) fn check_supported(chunk: &ColumnChunkMetaData) -> Result<()> {
 }
 
 /// Checks the sizes and checksums of a chunk's pages, and returns the memory that decoding them takes: the largest
-/// page and the dictionary.
-pub(super) fn check_pages(chunk: &ColumnChunkMetaData, bytes: &[u8]) -> Result<u64> {
+/// page and the dictionary. Each piece is some whole pages.
+pub(super) fn check_pages<'a>(chunk: &ColumnChunkMetaData, pieces: impl IntoIterator<Item = &'a Bytes>) -> Result<u64> {
     let fault = |what: &str| damaged(format_args!("a page of column {} {what}", chunk.column_path()));
     let largest_allowed = usize::try_from(chunk.uncompressed_size()).unwrap_or(0).max(PLAUSIBLE_PAGE);
     let (mut largest, mut dictionary) = (0, 0);
-    let mut cursor = Cursor(bytes);
-    while !cursor.0.is_empty() {
-        let header = PageHeader::read(&mut cursor).ok_or_else(|| fault("has a malformed header"))?;
-        let body = cursor.take(header.stored_size).ok_or_else(|| fault("runs past the column's end"))?;
-        if header.size > largest_allowed || header.dictionary_values.is_some_and(|count| count > header.size * 8) {
-            return Err(fault("claims an impossible size"));
+    for mut cursor in pieces.into_iter().map(|piece| Cursor(piece)) {
+        while !cursor.0.is_empty() {
+            let header = PageHeader::read(&mut cursor).ok_or_else(|| fault("has a malformed header"))?;
+            let body = cursor.take(header.stored_size).ok_or_else(|| fault("runs past the column's end"))?;
+            if header.size > largest_allowed || header.dictionary_values.is_some_and(|count| count > header.size * 8) {
+                return Err(fault("claims an impossible size"));
+            }
+            if header.checksum.is_some_and(|checksum| checksum != crc32fast::hash(body)) {
+                return Err(fault("fails its checksum"));
+            }
+            let slot = if header.dictionary_values.is_some() { &mut dictionary } else { &mut largest };
+            *slot = header.size.max(*slot);
         }
-        if header.checksum.is_some_and(|checksum| checksum != crc32fast::hash(body)) {
-            return Err(fault("fails its checksum"));
-        }
-        let slot = if header.dictionary_values.is_some() { &mut dictionary } else { &mut largest };
-        *slot = header.size.max(*slot);
     }
     Ok((largest + dictionary) as u64)
 }
@@ -68,6 +87,8 @@ struct PageHeader {
     stored_size: usize,
     checksum: Option<u32>,
     dictionary_values: Option<usize>,
+    /// If the count of nulls is -1, how far its byte is from the end of the cursor.
+    unknown_nulls: Option<usize>,
 }
 
 impl PageHeader {
@@ -81,6 +102,12 @@ impl PageHeader {
                 1 => cursor.size().map(|count| header.dictionary_values = Some(count)),
                 _ => cursor.skip(kind),
             }),
+            (8, thrift::STRUCT) => cursor.fields(|cursor, number, kind| {
+                if (number, kind, cursor.0.first()) == (2, thrift::I32, Some(&MINUS_ONE)) {
+                    header.unknown_nulls = Some(cursor.0.len());
+                }
+                cursor.skip(kind)
+            }),
             (2..=4 | 7, _) => None,
             _ => cursor.skip(kind),
         })?;
@@ -88,29 +115,31 @@ impl PageHeader {
     }
 }
 
-/// Gives the `parquet` crate the pages of a chunk whose bytes have been fetched.
-pub(super) fn pages(
-    chunk: &ColumnChunkMetaData,
-    bytes: Bytes,
-    rows: usize,
-) -> Result<Box<dyn PageIterator>, ParquetError> {
-    let dictionary_offset = dictionary_offset(chunk);
-    let from_zero = (chunk.clone().into_builder())
-        .set_dictionary_page_offset(dictionary_offset.map(|_| 0))
-        .set_data_page_offset(dictionary_offset.map_or(0, |offset| chunk.data_page_offset() - offset))
-        .build()?;
-    let pages = SerializedPageReader::new(Arc::new(bytes), &from_zero, rows, None)?;
-    Ok(Box::new(OneChunk(Some(Box::new(CheckedPages::new(pages, chunk))))))
-}
-
-struct OneChunk(Option<Box<dyn PageReader>>);
-
-impl Iterator for OneChunk {
-    type Item = Result<Box<dyn PageReader>, ParquetError>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        self.0.take().map(Ok)
+/// With statistics off, parquet-java gives -1 nulls in version 2 page headers, which the `parquet` crate refuses. It
+/// needs only an upper bound on the values, so 0 serves.
+fn without_unknown_null_counts(piece: &Bytes) -> Bytes {
+    let mut repaired = Cow::Borrowed(&piece[..]);
+    let mut cursor = Cursor(piece);
+    while let Some(header) = PageHeader::read(&mut cursor).filter(|header| cursor.take(header.stored_size).is_some()) {
+        if let Some(distance) = header.unknown_nulls {
+            repaired.to_mut()[piece.len() - distance] = 0;
+        }
+    }
+    match repaired {
+        Cow::Borrowed(_) => piece.clone(),
+        Cow::Owned(bytes) => bytes.into(),
     }
 }
 
-impl PageIterator for OneChunk {}
+/// Gives the `parquet` crate the pages of a chunk. With their `locations`, it can pass over those not in `pieces`.
+pub(super) fn pages(
+    chunk: &ColumnChunkMetaData,
+    mut pieces: Pieces,
+    rows: usize,
+    locations: Option<Vec<PageLocation>>,
+) -> Result<Box<dyn PageReader>, ParquetError> {
+    let chunk = chunk.clone().into_builder().set_dictionary_page_offset(dictionary_offset(chunk)).build()?;
+    pieces.0.values_mut().for_each(|piece| *piece = without_unknown_null_counts(piece));
+    let pages = SerializedPageReader::new(Arc::new(pieces), &chunk, rows, locations)?;
+    Ok(Box::new(CheckedPages::new(pages, &chunk)))
+}

@@ -1,84 +1,97 @@
-//! Decodes the row groups of a byte range, holding one at a time.
+//! Decodes chosen columns of chosen rows in one row group.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 
 use arrow_array::ArrayRef;
 use bytes::Bytes;
-use crampon_host::{Error, Reservation, Result};
-use parquet::arrow::FieldLevels;
-use parquet::arrow::arrow_reader::{ParquetRecordBatchReader, RowGroups};
+use crampon_host::{Reservation, Result};
+use parquet::arrow::arrow_reader::{ParquetRecordBatchReader, RowGroups, RowSelection};
 use parquet::basic::ConvertedType;
-use parquet::column::page::PageIterator;
+use parquet::column::page::{PageIterator, PageReader};
 use parquet::errors::ParquetError;
 use parquet::file::metadata::{ParquetMetaData, RowGroupMetaData};
 
+use super::fetcher::Pieces;
+use super::page_index::Page;
 use super::{ParquetFile, chunk, damaged, guarded, schema};
-use crate::format::{Decoded, Decoder, Request};
+use crate::format::{Batch, Group, Leaves, Runs, count_rows, push_run};
 
-pub(super) struct ParquetDecoder {
-    file: ParquetFile,
-    leaves: Vec<usize>,
-    levels: FieldLevels,
-    batch_size: usize,
-    /// The crate returns JSON columns as strings without checking that they are UTF-8.
-    has_unchecked_text: bool,
-    row_count: u64,
-    waiting: VecDeque<PlannedGroup>,
-    current: Option<OpenGroup>,
-}
-
-struct PlannedGroup {
-    index: usize,
-    positions: Range<u64>,
-    chunks: Vec<Range<u64>>,
-}
-
-struct OpenGroup {
+pub(super) struct GroupDecoder {
     /// Absent if no column is wanted.
     reader: Option<ParquetRecordBatchReader>,
-    positions_left: Range<u64>,
+    runs_left: VecDeque<Range<u64>>,
+    batch_size: u64,
+    /// The crate returns JSON columns as strings without checking that they are UTF-8.
+    has_unchecked_text: bool,
     _page_memory: Reservation,
 }
 
-impl ParquetDecoder {
-    pub fn new(file: ParquetFile, request: Request) -> Result<Self> {
-        let levels = schema::levels(&file, &request.leaves)?;
-        let leaves: Vec<_> = request.leaves.into_keys().collect();
-        let waiting = plan(&file, &leaves, &request.bytes)?;
-        let descriptor = file.metadata.file_metadata().schema_descr();
+/// The part of one column that is needed.
+struct Selection {
+    /// All its pages, if only some are read.
+    pages: Option<Vec<Page>>,
+    ranges: Vec<Range<u64>>,
+    bytes: Vec<Bytes>,
+    skipped_pages: u64,
+}
+
+impl GroupDecoder {
+    /// Also returns the number of pages left unread.
+    pub fn start(file: &mut ParquetFile, group: &Group, leaves: &Leaves, runs: &[Range<u64>]) -> Result<(Self, u64)> {
+        let rows = widen(runs, group.positions.start);
+        let numbers: Vec<_> = leaves.keys().copied().collect();
+        let is_whole = count_rows(&rows) == group.rows;
+        let mut pages = if is_whole { Vec::new() } else { file.locate_pages(group, &numbers)? }.into_iter();
+        let select = |leaf: &usize| Ok((*leaf, Selection::new(file, group, *leaf, pages.next().flatten(), &rows)?));
+        let columns = numbers.iter().map(select).collect::<Result<BTreeMap<_, _>>>();
+        let mut columns = columns.map_err(|error| error.within(file.input.path()))?;
+
+        let ranges: Vec<_> = columns.values().flat_map(|column| column.ranges.clone()).collect();
+        let mut bytes = file.fetch(group, &ranges)?.into_iter();
+        columns.values_mut().for_each(|column| column.bytes.extend(bytes.by_ref().take(column.ranges.len())));
+        let skipped_pages = columns.values().map(|column| column.skipped_pages).sum();
+        let fetched = FetchedGroup { metadata: &file.metadata, group: file.metadata.row_group(group.index), columns };
+        let decoder =
+            Self::new(file, group, &fetched, leaves, rows).map_err(|error| error.within(file.input.path()))?;
+        Ok((decoder, skipped_pages))
+    }
+
+    fn new(file: &ParquetFile, group: &Group, fetched: &FetchedGroup<'_>, leaves: &Leaves, rows: Runs) -> Result<Self> {
+        let chunk = |leaf: &usize| fetched.group.column(*leaf);
+        let sizes = fetched.columns.iter().map(|(leaf, column)| chunk::check_pages(chunk(leaf), &column.bytes));
+        let page_memory = file.input.host().budget.reserve(sizes.sum::<Result<u64>>()?)?;
+        let levels = schema::levels(file, leaves, Some(fetched.group))?;
+        let batch_size = count_rows(&rows).min(file.batch_size as u64);
+        let selection = rows.last().filter(|_| count_rows(&rows) < group.rows).map(|last| {
+            let ranges = rows.iter().map(|run| run.start as usize..run.end as usize);
+            RowSelection::from_consecutive_ranges(ranges, last.end as usize)
+        });
+        let start =
+            || ParquetRecordBatchReader::try_new_with_row_groups(&levels, fetched, batch_size as usize, selection);
+        let first = group.positions.start;
         Ok(Self {
+            reader: if leaves.is_empty() { None } else { Some(guarded(start)?) },
+            runs_left: rows.iter().map(|run| first + run.start..first + run.end).collect(),
+            batch_size,
             has_unchecked_text: leaves
-                .iter()
-                .any(|leaf| descriptor.column(*leaf).converted_type() == ConvertedType::JSON),
-            row_count: waiting.iter().map(|group| group.positions.end - group.positions.start).sum(),
-            batch_size: request.batch_size,
-            current: None,
-            file,
-            leaves,
-            levels,
-            waiting,
+                .keys()
+                .any(|leaf| chunk(leaf).column_descr().converted_type() == ConvertedType::JSON),
+            _page_memory: page_memory,
         })
     }
 
-    fn open_group(&self, planned: PlannedGroup, chunks: Vec<Bytes>) -> Result<OpenGroup> {
-        let group = FetchedGroup {
-            metadata: &self.file.metadata,
-            group: self.file.metadata.row_group(planned.index),
-            chunks: self.leaves.iter().copied().zip(chunks).collect(),
-        };
-        let pages = group.chunks.iter().map(|(leaf, bytes)| chunk::check_pages(group.group.column(*leaf), bytes));
-        let page_memory = self.file.input.host().budget.reserve(pages.sum::<Result<u64>>()?)?;
-        let batch_size = self.batch_size.min(group.num_rows());
-        let start = || ParquetRecordBatchReader::try_new_with_row_groups(&self.levels, &group, batch_size, None);
-        let reader = if self.leaves.is_empty() { None } else { Some(guarded(start)?) };
-        Ok(OpenGroup { reader, positions_left: planned.positions, _page_memory: page_memory })
-    }
-
-    fn next_in_group(&mut self) -> Result<Option<Decoded>> {
-        let Some(OpenGroup { reader, positions_left, .. }) = &mut self.current else { return Ok(None) };
-        let expected = (positions_left.end - positions_left.start).min(self.batch_size as u64);
-        let (columns, rows) = match reader {
+    pub fn next_batch(&mut self) -> Result<Option<Batch>> {
+        let (mut runs, mut expected) = (Runs::new(), 0);
+        while let Some(run) = self.runs_left.front_mut().filter(|_| expected < self.batch_size) {
+            let rows = (run.end - run.start).min(self.batch_size - expected);
+            runs.push(run.start..run.start + rows);
+            (run.start, expected) = (run.start + rows, expected + rows);
+            if run.is_empty() {
+                self.runs_left.pop_front();
+            }
+        }
+        let (columns, rows) = match &mut self.reader {
             None => (Vec::new(), expected),
             Some(reader) => match guarded(|| Ok(reader.next().transpose()?))? {
                 Some(batch) => (batch.columns().to_vec(), batch.num_rows() as u64),
@@ -92,61 +105,50 @@ impl ParquetDecoder {
         if self.has_unchecked_text {
             columns.iter().try_for_each(|column: &ArrayRef| column.to_data().validate_full()).map_err(damaged)?;
         }
-        let positions = positions_left.start..positions_left.start + rows;
-        positions_left.start = positions.end;
-        Ok((rows > 0).then_some(Decoded { columns, positions }))
+        Ok((rows > 0).then_some(Batch { columns, runs }))
     }
 }
 
-impl Decoder for ParquetDecoder {
-    fn row_count(&self) -> u64 {
-        self.row_count
-    }
-
-    fn next_batch(&mut self) -> Result<Option<Decoded>> {
-        loop {
-            if let Some(batch) = self.next_in_group().map_err(|error| error.within(self.file.input.path()))? {
-                return Ok(Some(batch));
-            }
-            self.current = None;
-            let Some(planned) = self.waiting.pop_front() else { return Ok(None) };
-            let chunks = self.file.input.read_ranges(&planned.chunks)?;
-            self.current =
-                Some(self.open_group(planned, chunks).map_err(|error| error.within(self.file.input.path()))?);
-        }
-    }
+/// Counts rows from the start of the group, and closes short gaps, the one before the first run too. Given many short
+/// gaps the crate decodes through all of them, which would take it into pages that were not fetched.
+fn widen(runs: &[Range<u64>], first: u64) -> Runs {
+    let mut rows = Runs::new();
+    push_run(&mut rows, 0..0);
+    runs.iter().for_each(|run| push_run(&mut rows, run.start - first..run.end - first));
+    rows.retain(|run| !run.is_empty());
+    rows
 }
 
-/// Picks the row groups whose middle byte is in `bytes`. That is Java's rule, so the splits of one file can be shared
-/// between the two readers. The file's own row total is ignored, since some writers leave it at zero.
-fn plan(file: &ParquetFile, leaves: &[usize], bytes: &Range<u64>) -> Result<VecDeque<PlannedGroup>> {
-    let file_size = file.input.length();
-    let mut planned = VecDeque::new();
-    let mut end: u64 = 0;
-    for (index, group) in file.metadata.row_groups().iter().enumerate().filter(|(_, group)| group.num_rows() != 0) {
-        let start = end;
-        let is_backed = group.columns().iter().any(|chunk| chunk.num_values() >= group.num_rows());
-        end = (u64::try_from(group.num_rows()).ok().filter(|_| is_backed).and_then(|rows| start.checked_add(rows)))
-            .ok_or_else(|| damaged(format_args!("row group {index} cannot have {} rows", group.num_rows())))?;
-        let all_chunks = group.columns().iter().map(|chunk| chunk::byte_range(chunk, file_size));
-        let all_chunks = all_chunks.collect::<Result<Vec<_>, Error>>()?;
-        let middle = all_chunks[0].start + all_chunks.iter().map(|chunk| chunk.end - chunk.start).sum::<u64>() / 2;
-        if middle >= file_size {
-            return Err(damaged(format_args!("row group {index} lies outside the file")));
+impl Selection {
+    fn new(file: &ParquetFile, group: &Group, leaf: usize, pages: Option<Vec<Page>>, rows: &Runs) -> Result<Self> {
+        let chunk = file.chunk(group, leaf);
+        let whole = chunk::byte_range(chunk, file.input.length())?;
+        let is_wanted = |page: &&Page| {
+            let next = rows.get(rows.partition_point(|run| run.end <= page.rows.start));
+            next.is_some_and(|run| run.start < page.rows.end)
+        };
+        let mut ranges = Vec::new();
+        let mut skipped_pages = 0;
+        if let Some(pages @ [first, ..]) = pages.as_deref() {
+            ranges.push(whole.start..first.bytes.start);
+            ranges.extend(pages.iter().filter(is_wanted).map(|page| page.bytes.clone()));
+            skipped_pages = (pages.len() + 1 - ranges.len()) as u64;
+        } else {
+            let dictionary = chunk::dictionary_range(chunk).filter(|range| range.end < whole.end);
+            let is_page = |bytes| chunk::check_pages(chunk, [&bytes]).is_ok();
+            let held = dictionary.filter(|range| file.fetcher.held(group.index, range).is_some_and(is_page));
+            let rest = held.as_ref().map_or(whole.start, |range| range.end)..whole.end;
+            ranges.extend(held.into_iter().chain([rest]));
         }
-        if bytes.contains(&middle) {
-            leaves.iter().try_for_each(|leaf| chunk::check_supported(group.column(*leaf)))?;
-            let chunks = leaves.iter().map(|leaf| all_chunks[*leaf].clone()).collect();
-            planned.push_back(PlannedGroup { index, positions: start..end, chunks });
-        }
+        ranges.retain(|range| !range.is_empty());
+        Ok(Self { pages, ranges, bytes: Vec::new(), skipped_pages })
     }
-    Ok(planned)
 }
 
 struct FetchedGroup<'a> {
     metadata: &'a ParquetMetaData,
     group: &'a RowGroupMetaData,
-    chunks: BTreeMap<usize, Bytes>,
+    columns: BTreeMap<usize, Selection>,
 }
 
 impl RowGroups for FetchedGroup<'_> {
@@ -155,9 +157,11 @@ impl RowGroups for FetchedGroup<'_> {
     }
 
     fn column_chunks(&self, leaf: usize) -> Result<Box<dyn PageIterator>, ParquetError> {
-        let bytes =
-            self.chunks.get(&leaf).ok_or_else(|| ParquetError::General(format!("leaf {leaf} was not fetched")))?;
-        chunk::pages(self.group.column(leaf), bytes.clone(), self.num_rows())
+        let column =
+            self.columns.get(&leaf).ok_or_else(|| ParquetError::General(format!("leaf {leaf} was not fetched")))?;
+        let pieces = Pieces(column.ranges.iter().map(|range| range.start).zip(column.bytes.iter().cloned()).collect());
+        let locations = column.pages.as_ref().map(|pages| pages.iter().map(Page::location).collect());
+        Ok(Box::new(OneChunk(Some(chunk::pages(self.group.column(leaf), pieces, self.num_rows(), locations)?))))
     }
 
     fn row_groups(&self) -> Box<dyn Iterator<Item = &RowGroupMetaData> + '_> {
@@ -168,3 +172,15 @@ impl RowGroups for FetchedGroup<'_> {
         self.metadata
     }
 }
+
+struct OneChunk(Option<Box<dyn PageReader>>);
+
+impl Iterator for OneChunk {
+    type Item = Result<Box<dyn PageReader>, ParquetError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.0.take().map(Ok)
+    }
+}
+
+impl PageIterator for OneChunk {}

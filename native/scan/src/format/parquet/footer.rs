@@ -1,5 +1,8 @@
 //! Finding, checking and parsing the footer.
 
+use std::borrow::Cow;
+use std::ops::Range;
+
 use bytes::Bytes;
 use crampon_host::{Error, InputFile, Result};
 use parquet::file::metadata::{
@@ -44,11 +47,16 @@ pub(super) fn parse(footer: &[u8]) -> Result<ParquetMetaData> {
     if outline.schema_depth > DEEPEST_SCHEMA {
         return Err(Error::unsupported(format!("the schema is nested more than {DEEPEST_SCHEMA} levels deep")));
     }
-    let options = ParquetMetaDataOptions::new()
-        .with_column_stats_policy(ParquetStatisticsPolicy::SkipAll)
-        .with_encoding_stats_as_mask(true)
-        .with_size_stats_policy(ParquetStatisticsPolicy::SkipAll);
-    guarded(|| ParquetMetaDataReader::decode_metadata_with_options(footer, Some(&options)))
+    let footer = &*repaired(footer, &outline.repairs);
+    let decode = |statistics| {
+        let options = ParquetMetaDataOptions::new()
+            .with_column_stats_policy(statistics)
+            .with_encoding_stats_as_mask(true)
+            .with_size_stats_policy(ParquetStatisticsPolicy::SkipAll);
+        guarded(|| ParquetMetaDataReader::decode_metadata_with_options(footer, Some(&options)))
+    };
+    // Malformed statistics, such as a null count of -1, must not make the rows unreadable.
+    decode(ParquetStatisticsPolicy::KeepAll).or_else(|_| decode(ParquetStatisticsPolicy::SkipAll))
 }
 
 fn encrypted() -> Error {
@@ -59,10 +67,26 @@ fn encrypted() -> Error {
 struct Outline {
     schema_depth: usize,
     encrypted: bool,
+    /// Parts of the footer, in order, each with the bytes to parse in its place.
+    repairs: Vec<(Range<usize>, Vec<u8>)>,
+}
+
+fn repaired<'a>(footer: &'a [u8], repairs: &[(Range<usize>, Vec<u8>)]) -> Cow<'a, [u8]> {
+    if repairs.is_empty() {
+        return footer.into();
+    }
+    let (mut copy, mut copied) = (Vec::with_capacity(footer.len()), 0);
+    for (part, replacement) in repairs {
+        copy.extend(footer[copied..part.start].iter().chain(replacement));
+        copied = part.end;
+    }
+    copy.extend(&footer[copied..]);
+    copy.into()
 }
 
 fn outline(footer: &[u8]) -> Option<Outline> {
     const SCHEMA: i32 = 2;
+    const ROW_GROUPS: i32 = 4;
     const ENCRYPTION_ALGORITHM: i32 = 8;
     let mut outline = Outline::default();
     Cursor(footer).fields(|cursor, number, kind| {
@@ -70,11 +94,48 @@ fn outline(footer: &[u8]) -> Option<Outline> {
         match (number, kind) {
             (SCHEMA, thrift::LIST) => outline.schema_depth = outline.schema_depth.max(schema_depth(cursor)?),
             (SCHEMA, _) => return None,
+            (ROW_GROUPS, thrift::LIST) => each_column(cursor, |cursor| {
+                let start = footer.len() - cursor.0.len();
+                let repair = without_foreign_fields(cursor)?;
+                outline.repairs.extend(repair.map(|bytes| (start..footer.len() - cursor.0.len(), bytes)));
+                Some(())
+            })?,
             _ => cursor.skip(kind)?,
         }
         Some(())
     })?;
     Some(outline)
+}
+
+/// Reads the list of row groups, calling `visit` to read the metadata of each column chunk.
+fn each_column(cursor: &mut Cursor<'_>, mut visit: impl FnMut(&mut Cursor<'_>) -> Option<()>) -> Option<()> {
+    const COLUMNS: i32 = 1;
+    const METADATA: i32 = 3;
+    cursor.structs(|cursor, number, kind| match (number, kind) {
+        (COLUMNS, thrift::LIST) => cursor.structs(|cursor, number, kind| match (number, kind) {
+            (METADATA, thrift::STRUCT) => visit(cursor),
+            _ => cursor.skip(kind),
+        }),
+        _ => cursor.skip(kind),
+    })
+}
+
+/// Some Dremio releases gave their own meanings to field numbers that the format defined later. Thrift ignores a field
+/// of an unexpected type, but the `parquet` crate misreads it. Gives the metadata without such fields, if it has any.
+fn without_foreign_fields(cursor: &mut Cursor<'_>) -> Option<Option<Vec<u8>>> {
+    let is_foreign = |number, kind| match number {
+        13 => kind != thrift::LIST,
+        14 => kind != thrift::I64,
+        15 => kind != thrift::I32,
+        16 | 17 => kind != thrift::STRUCT,
+        _ => false,
+    };
+    let (mut again, mut has_foreign) = (Cursor(cursor.0), false);
+    cursor.fields(|cursor, number, kind| {
+        has_foreign |= is_foreign(number, kind);
+        cursor.skip(kind)
+    })?;
+    if has_foreign { again.copy_struct(|number, kind| !is_foreign(number, kind)).map(Some) } else { Some(None) }
 }
 
 /// The schema is a tree written depth first, in which each element gives its number of children.

@@ -3,7 +3,12 @@
 mod chunk;
 mod decoder;
 mod delta;
+mod evidence;
+mod fetcher;
 mod footer;
+mod groups;
+mod page_index;
+mod plain;
 mod schema;
 mod thrift;
 
@@ -20,6 +25,9 @@ pub(super) struct ParquetFile {
     metadata: ParquetMetaData,
     arrow_fields: arrow_schema::Fields,
     fields: Vec<FileField>,
+    batch_size: usize,
+    fetcher: fetcher::Fetcher,
+    decoder: Option<decoder::GroupDecoder>,
     _metadata_memory: Reservation,
 }
 
@@ -32,7 +40,8 @@ impl ParquetFile {
             Ok((schema::read(&metadata)?, metadata, memory))
         };
         let ((arrow_fields, fields), metadata, memory) = parse().map_err(|error: Error| error.within(input.path()))?;
-        Ok(Self { input, metadata, arrow_fields, fields, _metadata_memory: memory })
+        let (batch_size, fetcher, decoder) = Default::default();
+        Ok(Self { input, metadata, arrow_fields, fields, batch_size, fetcher, decoder, _metadata_memory: memory })
     }
 }
 
@@ -42,8 +51,7 @@ impl FormatFile for ParquetFile {
     }
 
     fn decode(self: Box<Self>, request: Request) -> Result<Box<dyn Decoder>> {
-        let path = self.input.path().to_owned();
-        Ok(Box::new(decoder::ParquetDecoder::new(*self, request).map_err(|error| error.within(path))?))
+        Ok(Box::new(groups::WholeGroups::new(*self, request)?))
     }
 }
 

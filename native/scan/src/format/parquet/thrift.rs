@@ -7,7 +7,7 @@ const FALSE: u8 = 2;
 const BYTE: u8 = 3;
 const I16: u8 = 4;
 pub(super) const I32: u8 = 5;
-const I64: u8 = 6;
+pub(super) const I64: u8 = 6;
 const DOUBLE: u8 = 7;
 const BINARY: u8 = 8;
 pub(super) const LIST: u8 = 9;
@@ -42,9 +42,16 @@ impl<'a> Cursor<'a> {
         None
     }
 
+    pub fn long(&mut self) -> Option<i64> {
+        self.unsigned().map(|zigzag| (zigzag >> 1) as i64 ^ -((zigzag & 1) as i64))
+    }
+
     pub fn int(&mut self) -> Option<i32> {
-        let zigzag = self.unsigned()?;
-        ((zigzag >> 1) as i64 ^ -((zigzag & 1) as i64)).try_into().ok()
+        self.long()?.try_into().ok()
+    }
+
+    pub fn binary(&mut self) -> Option<&'a [u8]> {
+        self.unsigned().and_then(|length| self.take(length.try_into().ok()?))
     }
 
     /// Reads an integer that must not be negative.
@@ -71,6 +78,26 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// Reads a list of structs, visiting the fields of one after another.
+    pub fn structs(&mut self, mut visit: impl FnMut(&mut Self, i32, u8) -> Option<()>) -> Option<()> {
+        (0..self.list()?.0).try_for_each(|_| self.fields(&mut visit))
+    }
+
+    /// Reads a struct, and encodes it again with the fields that `keep` accepts and whose numbers are below 64.
+    pub fn copy_struct(&mut self, keep: impl Fn(i32, u8) -> bool) -> Option<Vec<u8>> {
+        let mut copy = Vec::new();
+        self.fields(|cursor, number, kind| {
+            let value = cursor.0;
+            cursor.skip(kind)?;
+            if (1..64).contains(&number) && keep(number, kind) {
+                copy.extend([kind, number as u8 * 2].iter().chain(&value[..value.len() - cursor.0.len()]));
+            }
+            Some(())
+        })?;
+        copy.push(0);
+        Some(copy)
+    }
+
     /// Passes over a field's value.
     pub fn skip(&mut self, kind: u8) -> Option<()> {
         self.skip_within(kind, DEEPEST_VALUE)
@@ -86,7 +113,7 @@ impl<'a> Cursor<'a> {
             I16 | I32 | I64 => self.unsigned().map(drop),
             DOUBLE => self.take(8).map(drop),
             UUID => self.take(16).map(drop),
-            BINARY => self.unsigned().and_then(|length| self.take(length.try_into().ok()?)).map(drop),
+            BINARY => self.binary().map(drop),
             LIST | SET => {
                 let (length, kind) = self.list()?;
                 (0..length).try_for_each(|_| self.skip_within(element(kind), depth))

@@ -1,0 +1,13 @@
+//! What manifests and Avro data files have in common: the container's framing, its codecs and its schema.
+//!
+//! Avro libraries put no bound on the size of a block or a schema, and cannot start in the middle of a file.
+
+mod codec;
+mod container;
+mod input;
+mod schema;
+
+pub use codec::{Codec, read_at_most};
+pub use container::{BlockHead, Header, MAGIC, MARKER_BYTES};
+pub use input::Input;
+pub use schema::{Kind, Member, Schema};

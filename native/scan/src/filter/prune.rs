@@ -1,0 +1,205 @@
+//! Rules out rows without decoding them, by the cheapest evidence first.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use arrow_array::cast::AsArray;
+use arrow_array::{Array, ArrayRef};
+use arrow_schema::DataType;
+use crampon_host::{Metric, Metrics, Result};
+use crampon_model::{ColumnSummary, Comparison, Condition, Outcomes, Test, Value};
+
+use super::matcher::Matcher;
+use super::rows::result_for_null;
+use super::{Column, Filter, State};
+use crate::evolution::{Origin, promote, rescales};
+use crate::format::{DataFile, FileField, Group, Runs, Statistics, push_run};
+
+/// A field's id, with the leaf that holds it and the type that it is read as.
+type StoredField = (i32, usize, DataType);
+
+impl Filter {
+    /// Whether the group may hold a match, by constant columns and by the statistics that are at hand.
+    pub fn passes_statistics(&mut self, file: &dyn DataFile, group: &Group) -> bool {
+        let summary =
+            |(id, leaf, target): StoredField| Some((id, summarize(file.statistics(group, leaf)?, &target).pop()?.1));
+        let summaries: BTreeMap<_, _> = self.stored_fields().into_iter().filter_map(summary).collect();
+        self.learn(|condition, column, matcher, _| match (&column.origin, summaries.get(&condition.field_id)) {
+            (Origin::Constant { value, is_enclosed }, _) => {
+                of_constant(condition, matcher, value.as_ref(), *is_enclosed)
+            }
+            (_, Some(summary)) => condition.outcomes(summary),
+            (_, None) => Outcomes::ANY,
+        })
+    }
+
+    /// The rows of the group that may match, by all its evidence.
+    pub fn candidates(&mut self, file: &mut dyn DataFile, group: &Group, metrics: &Metrics) -> Result<Runs> {
+        let pruned = |metric| {
+            metrics.add(metric, 1);
+            Ok(Runs::new())
+        };
+        if !self.passes_statistics(file, group) {
+            return pruned(Metric::RowGroupsPrunedByStatistics);
+        }
+        for (id, leaf, target) in self.stored_fields() {
+            let tests_values = |condition: &Condition| condition.field_id == id && condition.test != Test::IsNull;
+            let mut dictionary = None;
+            if self.depends_on(tests_values) {
+                dictionary = file.dictionary(group, leaf)?.and_then(|entries| promote(&entries, &target));
+            }
+            if let Some(entries) = dictionary {
+                let judge = |condition: &Condition, _: &Column, matcher: &Matcher, state: &mut State| {
+                    if tests_values(condition) {
+                        of_dictionary(condition, matcher, state, &entries)
+                    } else {
+                        Outcomes::ANY
+                    }
+                };
+                if !self.learn(judge) {
+                    return pruned(Metric::RowGroupsPrunedByDictionary);
+                }
+            } else if !self.passes_bloom_filter(file, group, &(id, leaf, target))? {
+                return pruned(Metric::RowGroupsPrunedByBloomFilter);
+            }
+        }
+        let runs = self.candidate_pages(file, group, metrics)?;
+        if runs.is_empty() { pruned(Metric::RowGroupsPrunedByStatistics) } else { Ok(runs) }
+    }
+
+    fn passes_bloom_filter(&mut self, file: &mut dyn DataFile, group: &Group, field: &StoredField) -> Result<bool> {
+        let (id, leaf, target) = field;
+        let is_lookup = |condition: &Condition| {
+            condition.field_id == *id
+                && condition.collation.is_none()
+                && matches!(condition.test, Test::In(_) | Test::Compare(Comparison::Equal, _))
+        };
+        let is_comparable = FileField::leaf_type(file.fields(), *leaf).is_some_and(|stored| !rescales(stored, target));
+        if !is_comparable || !self.depends_on(is_lookup) {
+            return Ok(true);
+        }
+        let Some(may_contain) = file.bloom_filter(group, *leaf)? else { return Ok(true) };
+        Ok(self.learn(|condition, _, _, _| Outcomes {
+            may_be_true: !is_lookup(condition) || condition.test.values().iter().any(&may_contain),
+            ..Outcomes::ANY
+        }))
+    }
+
+    /// Pages of different columns begin at different rows, so the filter is judged between each two beginnings.
+    fn candidate_pages(&mut self, file: &mut dyn DataFile, group: &Group, metrics: &Metrics) -> Result<Runs> {
+        let fields = self.stored_fields();
+        let statistics = file.page_statistics(group, &fields.iter().map(|(_, leaf, _)| *leaf).collect::<Vec<_>>())?;
+        let summarized = |((id, _, target), pages): (StoredField, Option<_>)| Some((id, summarize(pages?, &target)));
+        let pages: BTreeMap<_, _> = fields.into_iter().zip(statistics).filter_map(summarized).collect();
+        let (mut runs, mut start) = (Runs::new(), group.positions.start);
+        while start < group.positions.end {
+            let current = |id: &i32| {
+                let pages = pages.get(id)?;
+                pages.get(pages.partition_point(|(positions, _)| positions.end <= start))
+            };
+            let end = pages.keys().filter_map(current).fold(group.positions.end, |end, page| end.min(page.0.end));
+            let judge = |condition: &Condition, _: &Matcher, state: &mut State| match current(&condition.field_id) {
+                Some((_, summary)) => state.known.intersect(condition.outcomes(summary)),
+                None => state.known,
+            };
+            if self.clauses.iter_mut().all(|clause| clause.is_settled || clause.outcomes(judge).may_be_true) {
+                push_run(&mut runs, start..end);
+            }
+            start = end;
+        }
+        let is_pruned = |page: &Range<u64>| {
+            runs.get(runs.partition_point(|run| run.end <= page.start)).is_none_or(|run| run.start >= page.end)
+        };
+        let pruned = pages.values().flatten().filter(|(positions, _)| is_pruned(positions));
+        metrics.add(Metric::PagesPrunedByStatistics, pruned.count() as u64);
+        Ok(runs)
+    }
+
+    fn stored_fields(&self) -> Vec<StoredField> {
+        let stored = |(id, column): (i32, &Column)| match &column.origin {
+            Origin::Leaf(leaf, target) => Some((id, *leaf, target.clone())),
+            _ => None,
+        };
+        self.open_columns().into_iter().filter_map(stored).collect()
+    }
+
+    /// Whether a clause that is not settled has such a condition, whose result is still in doubt.
+    fn depends_on(&mut self, is_relevant: impl Fn(&Condition) -> bool) -> bool {
+        let mut found = false;
+        for clause in self.clauses.iter_mut().filter(|clause| !clause.is_settled) {
+            clause.outcomes(|condition, _, state| {
+                found |= is_relevant(condition) && state.known.may_be_true && state.known.may_be_false;
+                state.known
+            });
+        }
+        found
+    }
+
+    /// Adds evidence about the whole group, and says whether a row may still match.
+    fn learn(&mut self, mut judge: impl FnMut(&Condition, &Column, &Matcher, &mut State) -> Outcomes) -> bool {
+        self.clauses.iter_mut().filter(|clause| !clause.is_settled).all(|clause| {
+            let outcomes = clause.outcomes(|condition, matcher, state| {
+                let evidence = judge(condition, &self.columns[&condition.field_id], matcher, state);
+                state.known = state.known.intersect(evidence);
+                state.known
+            });
+            clause.is_settled = outcomes.is_always_true();
+            outcomes.may_be_true
+        })
+    }
+}
+
+fn of_constant(condition: &Condition, matcher: &Matcher, value: Option<&ArrayRef>, may_be_null: bool) -> Outcomes {
+    let of_null = Outcomes::only(result_for_null(condition));
+    match value.map(|value| matcher.run(value).map(|passes| passes.value(0))) {
+        None => of_null,
+        Some(Ok(passes)) if !may_be_null => Outcomes::only(Some(passes)),
+        Some(Ok(passes)) => Outcomes {
+            may_be_true: passes || of_null.may_be_true,
+            may_be_false: !passes || of_null.may_be_false,
+            ..of_null
+        },
+        Some(Err(_)) => Outcomes::ANY,
+    }
+}
+
+/// Every entry is tested exactly, so this serves collated conditions too.
+fn of_dictionary(condition: &Condition, matcher: &Matcher, state: &mut State, entries: &ArrayRef) -> Outcomes {
+    let passing = match entries.as_binary_opt() {
+        Some(texts) => Ok(state.verdicts(matcher, texts).iter().filter(|passes| **passes).count()),
+        None => matcher.run(entries).map(|passes| passes.count_set_bits()),
+    };
+    passing.map_or(Outcomes::ANY, |passing| Outcomes {
+        may_be_true: passing > 0,
+        may_be_false: passing < entries.len() || result_for_null(condition) == Some(false),
+        may_be_null: true,
+    })
+}
+
+fn summarize(statistics: Statistics, target: &DataType) -> Vec<(Range<u64>, ColumnSummary)> {
+    let [lower, upper] = statistics.bounds.map_or([None, None], |bounds| bounds.map(|bound| promote(&bound, target)));
+    let zones = statistics.zones.into_iter().enumerate().map(|(index, zone)| {
+        let rows = zone.positions.end - zone.positions.start;
+        let summary = ColumnSummary {
+            lower: lower.as_ref().and_then(|lower| value_at(lower, index)),
+            upper: upper.as_ref().and_then(|upper| value_at(upper, index)),
+            ..ColumnSummary::from_counts(Some(rows), zone.nulls, zone.nans)
+        };
+        (zone.positions, summary)
+    });
+    zones.collect()
+}
+
+fn value_at(array: &ArrayRef, index: usize) -> Option<Value> {
+    let data = array.is_valid(index).then(|| array.to_data())?;
+    Some(match (array.data_type(), array.data_type().primitive_width()) {
+        (DataType::Boolean, _) => Value::Boolean(array.as_boolean().value(index)),
+        (DataType::Binary, _) => Value::Binary(array.as_binary::<i32>().value(index).into()),
+        (DataType::Float32, _) => Value::Float(data.buffer(0)[index]),
+        (DataType::Float64, _) => Value::Double(data.buffer(0)[index]),
+        (_, Some(4)) => Value::Int(data.buffer(0)[index]),
+        (_, Some(8)) => Value::Long(data.buffer(0)[index]),
+        (_, Some(16)) => Value::Decimal(data.buffer(0)[index]),
+        _ => return None,
+    })
+}

@@ -1,0 +1,110 @@
+//! A Parquet file as groups of rows, of which one is held at a time.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use arrow_array::ArrayRef;
+use crampon_host::Result;
+
+use super::decoder::GroupDecoder;
+use super::{ParquetFile, chunk, damaged, schema};
+use crate::format::{Batch, BloomFilter, DataFile, Decoded, Decoder, FileField, Group, Leaves, Request, Statistics};
+
+impl DataFile for ParquetFile {
+    fn fields(&self) -> &[FileField] {
+        &self.fields
+    }
+
+    fn groups(&mut self, request: Request) -> Result<Vec<Group>> {
+        self.batch_size = request.batch_size;
+        plan(self, &request).map_err(|error| error.within(self.input.path()))
+    }
+
+    fn statistics(&self, group: &Group, leaf: usize) -> Option<Statistics> {
+        self.chunk_statistics(group, leaf)
+    }
+
+    fn page_statistics(&mut self, group: &Group, leaves: &[usize]) -> Result<Vec<Option<Statistics>>> {
+        self.read_page_statistics(group, leaves)
+    }
+
+    fn dictionary(&mut self, group: &Group, leaf: usize) -> Result<Option<ArrayRef>> {
+        self.read_dictionary(group, leaf)
+    }
+
+    fn bloom_filter(&mut self, group: &Group, leaf: usize) -> Result<Option<BloomFilter>> {
+        self.read_bloom_filter(group, leaf)
+    }
+
+    fn start(&mut self, group: &Group, leaves: &Leaves, runs: &[Range<u64>]) -> Result<u64> {
+        self.decoder = None;
+        let (decoder, skipped_pages) = GroupDecoder::start(self, group, leaves, runs)?;
+        self.decoder = Some(decoder);
+        Ok(skipped_pages)
+    }
+
+    fn next_batch(&mut self) -> Result<Option<Batch>> {
+        let Some(decoder) = &mut self.decoder else { return Ok(None) };
+        let batch = decoder.next_batch().map_err(|error| error.within(self.input.path()))?;
+        self.decoder.take_if(|_| batch.is_none());
+        Ok(batch)
+    }
+}
+
+/// Picks the row groups whose middle byte is in the range. That is Java's rule, so the splits of one file can be shared
+/// between the two readers. The file's own row total is ignored, since some writers leave it at zero.
+fn plan(file: &ParquetFile, request: &Request) -> Result<Vec<Group>> {
+    schema::levels(file, &request.leaves, None)?;
+    let file_size = file.input.length();
+    let mut planned = Vec::new();
+    let mut end: u64 = 0;
+    for (index, group) in file.metadata.row_groups().iter().enumerate().filter(|(_, group)| group.num_rows() != 0) {
+        let start = end;
+        let is_backed = group.columns().iter().any(|chunk| chunk.num_values() >= group.num_rows());
+        end = (u64::try_from(group.num_rows()).ok().filter(|_| is_backed).and_then(|rows| start.checked_add(rows)))
+            .ok_or_else(|| damaged(format_args!("row group {index} cannot have {} rows", group.num_rows())))?;
+        let chunks = group.columns().iter().map(|chunk| chunk::byte_range(chunk, file_size));
+        let chunks = chunks.collect::<Result<Vec<_>>>()?;
+        let middle = chunks[0].start + chunks.iter().map(|chunk| chunk.end - chunk.start).sum::<u64>() / 2;
+        if middle >= file_size {
+            return Err(damaged(format_args!("row group {index} lies outside the file")));
+        }
+        if request.bytes.contains(&middle) {
+            request.leaves.keys().try_for_each(|leaf| chunk::check_supported(group.column(*leaf)))?;
+            planned.push(Group { index, positions: start..end, rows: end - start });
+        }
+    }
+    Ok(planned)
+}
+
+/// Decodes every row of every group.
+pub(super) struct WholeGroups {
+    file: ParquetFile,
+    leaves: Leaves,
+    row_count: u64,
+    waiting: VecDeque<Group>,
+}
+
+impl WholeGroups {
+    pub fn new(mut file: ParquetFile, request: Request) -> Result<Self> {
+        let leaves = request.leaves.clone();
+        let groups = file.groups(request)?;
+        Ok(Self { file, leaves, row_count: groups.iter().map(|group| group.rows).sum(), waiting: groups.into() })
+    }
+}
+
+impl Decoder for WholeGroups {
+    fn row_count(&self) -> u64 {
+        self.row_count
+    }
+
+    fn next_batch(&mut self) -> Result<Option<Decoded>> {
+        loop {
+            if let Some(Batch { columns, mut runs }) = self.file.next_batch()? {
+                return Ok(Some(Decoded { columns, positions: runs.remove(0) }));
+            }
+            let Some(group) = self.waiting.pop_front() else { return Ok(None) };
+            self.file.start(&group, &self.leaves, std::slice::from_ref(&group.positions))?;
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Which of a file's leaves a split needs, and what is made of them.
+
+use arrow_schema::DataType;
+use crampon_host::{Error, Result};
+use crampon_model::{Field, ScanDescription, SplitDescription, Transform};
+use serde_json::Value as Json;
+
+use crate::Scan;
+use crate::evolution::{Absent, Origin, Projection, Resolver, dictionary_of};
+use crate::filter::{Filter, TestedColumns};
+use crate::format::{FileField, Leaves};
+
+/// Matches fields to one data file.
+pub(crate) struct Layout {
+    scan: Scan,
+    /// Identity partition values by the id of their source column.
+    partition: Vec<(i32, Json)>,
+    output_fields: Vec<Field>,
+    key_fields: Vec<Field>,
+}
+
+/// The columns of a pass that returns rows.
+pub(crate) struct Columns {
+    pub leaves: Leaves,
+    pub output: Projection,
+    pub keys: Projection,
+    /// The lone fields that sort keys are made of.
+    pub sorted: Projection,
+    pub tested: TestedColumns,
+}
+
+impl Layout {
+    pub fn new(scan: &Scan, split: &SplitDescription, output_fields: &[Field], key_fields: &[Field]) -> Result<Self> {
+        let partition = identity_values(&scan.description, split)?;
+        Ok(Self { scan: scan.clone(), partition, output_fields: output_fields.into(), key_fields: key_fields.into() })
+    }
+
+    fn resolve<const N: usize>(&self, file: &[FileField], wanted: [&[Field]; N]) -> Result<([Projection; N], Leaves)> {
+        let partition = self.partition.iter().map(|(id, value)| (*id, value)).collect();
+        Resolver::resolve(file, self.scan.description.name_mapping.as_ref(), Absent::Filled(&partition), wanted)
+    }
+
+    pub fn origin(&self, file: &[FileField], lone_field: &Field) -> Result<Origin> {
+        let ([mut projection], leaves) = self.resolve(file, [std::slice::from_ref(lone_field)])?;
+        projection.origin(&leaves)
+    }
+
+    /// The columns of a pass that only runs the filter.
+    pub fn tested_columns(&self, file: &[FileField], filter: &Filter) -> Result<(TestedColumns, Leaves)> {
+        let (ids, fields) = filter.tested_fields();
+        let ([projection], mut leaves) = self.resolve(file, [&fields])?;
+        filter.origins().for_each(|origin| prefer_dictionary(&mut leaves, origin));
+        Ok((TestedColumns { ids, projection }, leaves))
+    }
+
+    /// Without a filter, only what is needed once the rows have been chosen.
+    pub fn columns(&self, file: &[FileField], filter: Option<&Filter>) -> Result<Columns> {
+        let (ids, tested) = filter.map(Filter::tested_fields).unwrap_or_default();
+        let sources: Vec<_> = self.scan.sort_keys.iter().map(|key| key.source.clone()).collect();
+        let ([mut output, keys, sorted, projection], mut leaves) =
+            self.resolve(file, [&self.output_fields, &self.key_fields, &sources, &tested])?;
+        filter.iter().flat_map(|filter| filter.origins()).for_each(|origin| prefer_dictionary(&mut leaves, origin));
+        for source in &sources {
+            prefer_dictionary(&mut leaves, &self.origin(file, source)?);
+        }
+        for (member, field) in self.output_fields.iter().enumerate() {
+            if self.scan.description.dictionary_columns.contains(&field.id) {
+                prefer_dictionary(&mut leaves, &self.origin(file, field)?);
+                output.encode(member);
+            }
+        }
+        Ok(Columns { leaves, output, keys, sorted, tested: TestedColumns { ids, projection } })
+    }
+}
+
+fn prefer_dictionary(leaves: &mut Leaves, origin: &Origin) {
+    if let Origin::Leaf(leaf, target @ (DataType::Utf8 | DataType::Binary)) = origin {
+        leaves.insert(*leaf, dictionary_of(target));
+    }
+}
+
+fn identity_values(scan: &ScanDescription, split: &SplitDescription) -> Result<Vec<(i32, Json)>> {
+    let mut values = Vec::new();
+    for (field_id, value) in &split.partition {
+        let spec = scan.partition_specs.iter().find(|spec| Some(spec.spec_id) == split.spec_id).ok_or_else(|| {
+            Error::invalid_argument("a split with partition values needs a spec-id from the scan's partition-specs")
+        })?;
+        let field = spec.fields.iter().find(|field| field.field_id == *field_id).ok_or_else(|| {
+            Error::invalid_argument(format!("partition spec {} has no field {field_id}", spec.spec_id))
+        })?;
+        if field.transform == Transform::Identity {
+            values.push((field.source_id, value.clone()));
+        }
+    }
+    Ok(values)
+}

@@ -1,0 +1,262 @@
+//! The path of one split: for each group of rows, prune, decode, filter, apply deletes and project.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::sync::Arc;
+
+use arrow_array::{ArrayRef, RecordBatch, RecordBatchOptions};
+use arrow_buffer::BooleanBuffer;
+use crampon_host::{Host, Metric, Result};
+use crampon_model::{DeleteFile, SplitDescription, relocate};
+
+use crate::Scan;
+use crate::compact::Compactor;
+use crate::deletes::{DeleteCache, Deletes, KeyFields};
+use crate::evolution::invalid_data;
+use crate::filter::{Filter, FilterHandle, Mask};
+use crate::format::{self, Batch, DataFile, Group, Request, Runs, count_rows};
+use crate::layout::{Columns, Layout};
+use crate::metadata_columns::MetadataColumns;
+use crate::sort_keys::EntryKeys;
+
+pub(crate) struct Pipeline {
+    scan: Scan,
+    host: Host,
+    path: String,
+    file: Box<dyn DataFile>,
+    layout: Layout,
+    filter: Filter,
+    deletes: Deletes,
+    metadata: MetadataColumns,
+    entry_keys: Vec<EntryKeys>,
+    waiting: VecDeque<Group>,
+    current: Option<Pass>,
+}
+
+/// The decoding of one group's output columns.
+struct Pass {
+    group: Group,
+    runs: Runs,
+    /// Rows before this position are done with, even if decoding starts again.
+    next: u64,
+    mask: Option<Mask>,
+    columns: Columns,
+}
+
+impl Pipeline {
+    pub fn open(
+        scan: &Scan,
+        host: Host,
+        cache: &Arc<DeleteCache>,
+        split: &SplitDescription,
+        handle: FilterHandle,
+    ) -> Result<Self> {
+        let description = &*scan.description;
+        let path = relocate(&description.relocations, &split.path).into_owned();
+        let key_fields = KeyFields::of(description, split)?;
+        let mut file = format::open_data(&host, &path, split.format, split.file_size)?;
+        let mut filter = Filter::new(scan.filter.clone(), handle);
+        let mut resolve = || -> Result<_> {
+            let metadata = MetadataColumns::new(description, split, file.fields())?;
+            let layout = Layout::new(scan, split, metadata.stored_fields(), &key_fields.fields)?;
+            filter.refresh(|field| layout.origin(file.fields(), field))?;
+            Ok((layout.columns(file.fields(), Some(&filter))?.leaves, layout, metadata))
+        };
+        let (leaves, layout, metadata) = resolve().map_err(|error| error.within(&path))?;
+        let needs_positions = metadata.needs_positions()
+            || split.deletes.iter().any(|delete| !matches!(delete, DeleteFile::Equality { .. }));
+        let mut groups = file.groups(Request {
+            leaves,
+            bytes: byte_range(split),
+            batch_size: description.batch_size,
+            needs_positions,
+        })?;
+        // Done now, this can save loading the deletes.
+        groups.retain(|group| {
+            filter.reset();
+            let may_match = filter.passes_statistics(&*file, group);
+            if !may_match {
+                host.metrics.add(Metric::RowGroupsPrunedByStatistics, 1);
+                host.metrics.add(Metric::RowsSkipped, group.rows);
+            }
+            may_match
+        });
+        let rows = groups.iter().map(|group| group.rows).sum();
+        let deletes = Deletes::load(description, split, &key_fields, rows, &host, cache)?;
+        let entry_keys = scan.sort_keys.iter().map(|_| EntryKeys::default()).collect();
+        let (scan, waiting) = (scan.clone(), groups.into());
+        Ok(Self { scan, host, path, file, layout, filter, deletes, metadata, entry_keys, waiting, current: None })
+    }
+
+    pub fn next_batch(&mut self) -> Result<Option<RecordBatch>> {
+        loop {
+            self.host.cancellation.check()?;
+            let refreshed = self.filter.refresh(|field| self.layout.origin(self.file.fields(), field));
+            let is_tighter = refreshed.map_err(|error| error.within(&self.path))?;
+            match self.current.take() {
+                None => match self.waiting.pop_front() {
+                    Some(group) => self.current = self.begin(group)?,
+                    None => return Ok(None),
+                },
+                Some(pass) if is_tighter => self.current = self.adjust(pass)?,
+                Some(mut pass) => {
+                    let Some(decoded) = self.file.next_batch()? else { continue };
+                    let batch = self.finish(&mut pass, decoded).map_err(|error| error.within(&self.path))?;
+                    self.current = Some(pass);
+                    if batch.is_some() {
+                        return Ok(batch);
+                    }
+                }
+            }
+        }
+    }
+
+    fn columns(&self, filter: Option<&Filter>) -> Result<Columns> {
+        self.layout.columns(self.file.fields(), filter).map_err(|error| error.within(&self.path))
+    }
+
+    /// `None` if no row of the group is wanted.
+    fn begin(&mut self, group: Group) -> Result<Option<Pass>> {
+        let mut runs = self.unpruned_runs(&group)?;
+        if runs.is_empty() {
+            return Ok(None);
+        }
+        self.host.metrics.add(Metric::RowGroupsRead, 1);
+        let mask = self.filter_first(&group, &runs)?;
+        if let Some(mask) = &mask {
+            self.filter.settle();
+            runs = mask.runs();
+        }
+        if runs.is_empty() {
+            return Ok(None);
+        }
+        let columns = self.columns(Some(&self.filter))?;
+        self.host.metrics.add(Metric::PagesSkipped, self.file.start(&group, &columns.leaves, &runs)?);
+        Ok(Some(Pass { next: group.positions.start, group, runs, mask, columns }))
+    }
+
+    /// The rows that neither position deletes nor the file's evidence rule out in bulk.
+    fn unpruned_runs(&mut self, group: &Group) -> Result<Runs> {
+        let metrics = &self.host.metrics;
+        let mut runs = vec![group.positions.clone()];
+        if group.fits_in_a_mask() && !self.metadata.keeps_deleted_rows() {
+            runs = self.deletes.live_runs(group.positions.clone());
+            metrics.add(Metric::RowsDeleted, group.rows - count_rows(&runs));
+        }
+        if runs.is_empty() {
+            metrics.add(Metric::RowGroupsDeleted, 1);
+            return Ok(runs);
+        }
+        self.filter.reset();
+        let wanted = format::intersect_runs(&runs, &self.filter.candidates(&mut *self.file, group, metrics)?);
+        metrics.add(Metric::RowsSkipped, group.rows.min(count_rows(&runs) - count_rows(&wanted)));
+        Ok(wanted)
+    }
+
+    /// Runs the filter on its own columns, if there are other columns whose decoding that can save.
+    fn filter_first(&mut self, group: &Group, runs: &Runs) -> Result<Option<Mask>> {
+        let tested = self.layout.tested_columns(self.file.fields(), &self.filter);
+        let (tested, leaves) = tested.map_err(|error| error.within(&self.path))?;
+        if leaves.is_empty() || !group.fits_in_a_mask() {
+            return Ok(None);
+        }
+        let later = self.columns(None)?.leaves;
+        let shared = later.keys().filter(|leaf| leaves.contains_key(leaf)).count();
+        if shared == later.len() {
+            return Ok(None);
+        }
+        self.file.start(group, &leaves, runs)?;
+        Mask::build(&mut self.filter, tested, &mut *self.file, group, shared > 0, (&self.host, &self.path))
+    }
+
+    /// Carries a pass on under a filter that has been tightened.
+    fn adjust(&mut self, mut pass: Pass) -> Result<Option<Pass>> {
+        pass.runs = format::intersect_runs(&pass.runs, std::slice::from_ref(&(pass.next..u64::MAX)));
+        if pass.runs.is_empty() || !self.filter.passes_statistics(&*self.file, &pass.group) {
+            self.host.metrics.add(Metric::RowsSkipped, pass.group.rows.min(count_rows(&pass.runs)));
+            return Ok(None);
+        }
+        let columns = self.columns(Some(&self.filter))?;
+        if columns.leaves != pass.columns.leaves {
+            self.file.start(&pass.group, &columns.leaves, &pass.runs)?;
+        }
+        Ok(Some(Pass { columns, ..pass }))
+    }
+
+    /// `None` if no row is left.
+    fn finish(&mut self, pass: &mut Pass, batch: Batch) -> Result<Option<RecordBatch>> {
+        let Batch { mut columns, runs } = batch;
+        let decoded = count_rows(&runs) as usize;
+        let positions = || runs.iter().flat_map(Range::clone);
+        let count = |wanted: &Option<BooleanBuffer>| wanted.as_ref().map_or(decoded, BooleanBuffer::count_set_bits);
+        let mut wanted = pass.mask.as_ref().map(|mask| mask.of(&runs));
+        if runs.first().is_some_and(|run| run.start < pass.next) {
+            wanted = both(wanted, Some(positions().map(|position| position >= pass.next).collect()));
+        }
+        pass.next = runs.last().map_or(0, |run| run.end).max(pass.next);
+
+        let before = count(&wanted);
+        wanted = both(wanted, self.filter.run(&mut pass.columns.tested, &columns, decoded)?);
+        let matching = count(&wanted);
+        self.host.metrics.add(Metric::RowsFiltered, (before - matching) as u64);
+        if matching == 0 {
+            return Ok(None);
+        }
+        let mut survivors = self.deletes.survivors(&runs, &pass.columns.keys.apply(&columns, decoded)?)?;
+        wanted = both(wanted, survivors.take_if(|_| !self.metadata.keeps_deleted_rows()));
+        let rows = count(&wanted);
+        self.host.metrics.add(Metric::RowsDeleted, (matching - rows) as u64);
+        if rows == 0 {
+            return Ok(None);
+        }
+
+        let wanted = wanted.filter(|_| rows < decoded);
+        let Columns { output, sorted, .. } = &mut pass.columns;
+        if let Some(wanted) = &wanted {
+            let compactor = Compactor::new(wanted.clone());
+            for (_, column) in
+                columns.iter_mut().enumerate().filter(|(index, _)| output.uses(*index) || sorted.uses(*index))
+            {
+                *column = compactor.compact(column)?;
+            }
+            survivors = survivors.map(|survivors| wanted.set_indices().map(|row| survivors.value(row)).collect());
+        }
+        let is_wanted = |(row, _): &(usize, u64)| wanted.as_ref().is_none_or(|wanted| wanted.value(*row));
+        let positions = positions().enumerate().filter(is_wanted).map(|(_, position)| position);
+        let mut returned = output.apply(&columns, rows)?;
+        self.metadata.fill(&mut returned, rows, positions, survivors.as_ref())?;
+        for (member, (key, cache)) in self.scan.sort_keys.iter().zip(&mut self.entry_keys).enumerate() {
+            returned.push(key.apply(sorted.lone_column(member, &columns, rows)?, rows, cache)?);
+        }
+        self.assemble(returned, rows).map(Some)
+    }
+
+    fn assemble(&self, mut columns: Vec<ArrayRef>, rows: usize) -> Result<RecordBatch> {
+        let schema = self.scan.arrow_schema();
+        // What is left to encode is the dictionary columns that are constant in this file.
+        for (column, field) in columns.iter_mut().zip(schema.fields()) {
+            if matches!(field.data_type(), arrow_schema::DataType::Dictionary(..)) {
+                *column = arrow_cast::cast(column, field.data_type()).map_err(invalid_data)?;
+            }
+        }
+        let options = RecordBatchOptions::new().with_row_count(Some(rows));
+        let batch = RecordBatch::try_new_with_options(schema, columns, &options).map_err(invalid_data)?;
+        self.host.metrics.add(Metric::RowsReturned, rows as u64);
+        Ok(batch)
+    }
+}
+
+/// The rows in both sets, where `None` is all rows.
+fn both(left: Option<BooleanBuffer>, right: Option<BooleanBuffer>) -> Option<BooleanBuffer> {
+    match (left, right) {
+        (Some(left), Some(right)) => Some(&left & &right),
+        (left, right) => left.or(right),
+    }
+}
+
+/// A split that reaches the size in the manifest takes the rest of the file, because that size can be too small.
+fn byte_range(split: &SplitDescription) -> Range<u64> {
+    let end = split.length.map(|length| split.start.saturating_add(length));
+    let is_last = |end: &u64| split.file_size.is_some_and(|size| (split.start < size || size == 0) && *end >= size);
+    split.start..end.filter(|end| !is_last(end)).unwrap_or(u64::MAX)
+}

@@ -1,0 +1,63 @@
+//! Output columns of collation sort keys.
+
+use std::sync::Arc;
+
+use arrow_array::{Array, ArrayRef, BinaryArray, Int32Array, new_null_array};
+use arrow_buffer::{Buffer, NullBuffer, OffsetBuffer};
+use arrow_schema::DataType;
+use crampon_collation::{Collation, SortKeys, Strings};
+use crampon_host::{Error, Result};
+use crampon_model::{Field, Schema, SortKey, Type};
+
+use crate::evolution::{LoneColumn, Values, as_bytes, invalid_data, lone_field};
+use crate::filter::refused;
+use crate::per_entry::PerEntry;
+
+#[derive(Debug)]
+pub(crate) struct SortKeyColumn {
+    /// A lone field.
+    pub source: Field,
+    collation: Collation,
+}
+
+/// The keys of the current dictionary.
+pub(crate) type EntryKeys = PerEntry<Option<BinaryArray>>;
+
+impl SortKeyColumn {
+    /// Checks `key`, and appends its column to `output`.
+    pub fn new(key: &SortKey, schema: &Schema, output: &mut Schema) -> Result<Self> {
+        let source = lone_field(schema, key.source_id)?;
+        if schema.field(key.source_id).is_none_or(|field| field.field_type != Type::String) {
+            return Err(Error::invalid_argument(format!("field {} is not a string", key.source_id)));
+        }
+        if output.field(key.field_id).is_some() || output.fields.iter().any(|field| field.name == key.name) {
+            return Err(Error::invalid_argument("another column has its name or field id"));
+        }
+        output.fields.push(Field::optional(key.field_id, &key.name, Type::Binary));
+        Ok(Self { source, collation: Collation::for_name(&key.collation).map_err(refused)? })
+    }
+
+    pub fn apply(&self, column: LoneColumn, rows: usize, cache: &mut EntryKeys) -> Result<ArrayRef> {
+        let too_long = || Error::unsupported("the sort keys of one batch exceed 2 GiB; use a smaller batch-size");
+        let of_array = |array, nulls| as_bytes(array).and_then(|texts| self.keys(&texts, nulls)).ok_or_else(too_long);
+        let (entries, indexes) = match &column.values {
+            _ if column.nulls.as_ref().is_some_and(|nulls| nulls.null_count() == rows) => {
+                return Ok(new_null_array(&DataType::Binary, rows));
+            }
+            Values::Plain(array) => return Ok(Arc::new(of_array(array, column.nulls)?)),
+            Values::Constant(array) => (of_array(array, None)?, vec![0; rows].into()),
+            Values::Dictionary(indexes, entries) => {
+                (cache.get(entries, || self.keys(entries, None)).clone().ok_or_else(too_long)?, indexes.clone())
+            }
+        };
+        arrow_select::take::take(&entries, &Int32Array::new(indexes, column.nulls), None).map_err(invalid_data)
+    }
+
+    fn keys(&self, texts: &BinaryArray, nulls: Option<NullBuffer>) -> Option<BinaryArray> {
+        let mut keys = SortKeys::default();
+        self.collation.sort_keys(&Strings::new(texts.value_offsets(), texts.value_data()).ok()?, &mut keys);
+        let offsets = keys.offsets().iter().map(|offset| i32::try_from(*offset).ok()).collect::<Option<Vec<_>>>()?;
+        let keys = BinaryArray::try_new(OffsetBuffer::new(offsets.into()), Buffer::from(keys.bytes()), nulls).ok()?;
+        (keys.len() == texts.len()).then_some(keys)
+    }
+}
