@@ -21,6 +21,7 @@ def plain(array: Any) -> list[Any]:
         return plain(array.storage)
     if pa.types.is_dictionary(kind):
         return plain(array.dictionary_decode())
+    values: list[Any]
     if pa.types.is_struct(kind):
         members = {field.name: plain(array.field(index)) for index, field in enumerate(kind)}
         values = [{name: column[row] for name, column in members.items()} for row in range(len(array))]
