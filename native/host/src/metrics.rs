@@ -36,7 +36,7 @@ pub enum Metric {
     RowGroupsDeleted,
     /// Pages of filter columns ruled out by the page index.
     PagesPrunedByStatistics,
-    /// Pages of other columns left unread because none of their rows was wanted.
+    /// Pages left unread in the pass that returns rows, because none of their rows was wanted.
     PagesSkipped,
 }
 

@@ -23,14 +23,17 @@ impl Filter {
     pub fn passes_statistics(&mut self, file: &dyn DataFile, group: &Group) -> bool {
         let summary =
             |(id, leaf, target): StoredField| Some((id, summarize(file.statistics(group, leaf)?, &target).pop()?.1));
-        let summaries: BTreeMap<_, _> = self.stored_fields().into_iter().filter_map(summary).collect();
-        self.learn(|condition, column, matcher, _| match (&column.origin, summaries.get(&condition.field_id)) {
-            (Origin::Constant { value, is_enclosed }, _) => {
-                of_constant(condition, matcher, value.as_ref(), *is_enclosed)
-            }
-            (_, Some(summary)) => condition.outcomes(summary),
-            (_, None) => Outcomes::ANY,
-        })
+        let mut summaries: BTreeMap<_, _> = self.stored_fields().into_iter().filter_map(summary).collect();
+        let may_match =
+            self.learn(|condition, column, matcher, _| match (&column.origin, summaries.get(&condition.field_id)) {
+                (Origin::Constant { value, is_enclosed }, _) => {
+                    of_constant(condition, matcher, value.as_ref(), *is_enclosed)
+                }
+                (_, Some(summary)) => condition.outcomes(summary),
+                (_, None) => Outcomes::ANY,
+            });
+        summaries.iter_mut().for_each(|(id, summary)| summary.has_no_nans |= self.rejects_nan(*id));
+        may_match && self.may_match(|id| summaries.get(&id))
     }
 
     /// The rows of the group that may match, by all its evidence.
@@ -90,7 +93,10 @@ impl Filter {
         let fields = self.stored_fields();
         let statistics = file.page_statistics(group, &fields.iter().map(|(_, leaf, _)| *leaf).collect::<Vec<_>>())?;
         let summarized = |((id, _, target), pages): (StoredField, Option<_>)| Some((id, summarize(pages?, &target)));
-        let pages: BTreeMap<_, _> = fields.into_iter().zip(statistics).filter_map(summarized).collect();
+        let mut pages: BTreeMap<_, _> = fields.into_iter().zip(statistics).filter_map(summarized).collect();
+        for (_, pages) in pages.iter_mut().filter(|(id, _)| self.rejects_nan(**id)) {
+            pages.iter_mut().for_each(|(_, summary)| summary.has_no_nans = true);
+        }
         let (mut runs, mut start) = (Runs::new(), group.positions.start);
         while start < group.positions.end {
             let current = |id: &i32| {
@@ -98,11 +104,7 @@ impl Filter {
                 pages.get(pages.partition_point(|(positions, _)| positions.end <= start))
             };
             let end = pages.keys().filter_map(current).fold(group.positions.end, |end, page| end.min(page.0.end));
-            let judge = |condition: &Condition, _: &Matcher, state: &mut State| match current(&condition.field_id) {
-                Some((_, summary)) => state.known.intersect(condition.outcomes(summary)),
-                None => state.known,
-            };
-            if self.clauses.iter_mut().all(|clause| clause.is_settled || clause.outcomes(judge).may_be_true) {
+            if self.may_match(|id| current(&id).map(|(_, summary)| summary)) {
                 push_run(&mut runs, start..end);
             }
             start = end;
@@ -113,6 +115,26 @@ impl Filter {
         let pruned = pages.values().flatten().filter(|(positions, _)| is_pruned(positions));
         metrics.add(Metric::PagesPrunedByStatistics, pruned.count() as u64);
         Ok(runs)
+    }
+
+    /// Judges by these summaries and what is known already, and learns nothing from them.
+    fn may_match<'a>(&mut self, summary: impl Fn(i32) -> Option<&'a ColumnSummary>) -> bool {
+        let judge = |condition: &Condition, _: &Matcher, state: &mut State| {
+            state
+                .known
+                .intersect(summary(condition.field_id).map_or(Outcomes::ANY, |summary| condition.outcomes(summary)))
+        };
+        self.clauses.iter_mut().all(|clause| clause.is_settled || clause.outcomes(judge).may_be_true)
+    }
+
+    /// Whether a row with a NaN in this field is sure to fail. If so, NaNs that may be there need not stop pruning,
+    /// as they would for the lower end of a range, since few files count them.
+    fn rejects_nan(&self, id: i32) -> bool {
+        let nan = ColumnSummary::constant(Some(Value::Double(f64::NAN)));
+        let mut judge =
+            |condition: &Condition| if condition.field_id == id { condition.outcomes(&nan) } else { Outcomes::ANY };
+        matches!(self.columns[&id].origin, Origin::Leaf(_, DataType::Float32 | DataType::Float64))
+            && self.clauses.iter().any(|active| !active.clause.predicate.outcomes(&mut judge).may_be_true)
     }
 
     fn stored_fields(&self) -> Vec<StoredField> {

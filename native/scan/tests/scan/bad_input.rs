@@ -41,7 +41,7 @@ fn edit_row_group(fixture: &Fixture, edit: impl Fn(RowGroupMetaData) -> RowGroup
     fixture.storage.put("data", content);
 }
 
-fn edit_chunk(fixture: &Fixture, edit: impl Fn(ColumnChunkMetaDataBuilder) -> ColumnChunkMetaDataBuilder) {
+pub fn edit_chunk(fixture: &Fixture, edit: impl Fn(ColumnChunkMetaDataBuilder) -> ColumnChunkMetaDataBuilder) {
     edit_row_group(fixture, |group| {
         let chunk = edit(group.column(0).clone().into_builder()).build().unwrap();
         group.into_builder().set_column_metadata(vec![chunk]).build().unwrap()

@@ -4,6 +4,7 @@ mod avro;
 mod bad_input;
 mod equality_deletes;
 mod evolution;
+mod filters;
 mod metadata_columns;
 mod model;
 mod position_deletes;

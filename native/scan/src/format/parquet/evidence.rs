@@ -17,7 +17,7 @@ use crate::format::{BloomFilter, FileField, Group, Statistics, Zone};
 
 /// More than any bloom filter's header takes.
 const BLOOM_HEADER: u64 = 64;
-/// A bloom filter larger than both this and its column costs more to read than it can save.
+/// A bloom filter larger than both this and its uncompressed column costs more to read than it can save.
 const CHEAP_BLOOM_FILTER: u64 = 64 << 10;
 
 impl ParquetFile {
@@ -129,7 +129,7 @@ impl ParquetFile {
     pub(super) fn read_bloom_filter(&mut self, group: &Group, leaf: usize) -> Result<Option<BloomFilter>> {
         let chunk = self.chunk(group, leaf);
         let (column, offset) = (chunk.column_descr_ptr(), chunk.bloom_filter_offset());
-        let largest = CHEAP_BLOOM_FILTER.max(chunk.compressed_size() as u64);
+        let largest = CHEAP_BLOOM_FILTER.max(chunk.uncompressed_size() as u64);
         let mut length = chunk.bloom_filter_length();
         if let (None, Some(start)) = (length, self.extent(offset, Some(0))) {
             let header = self.input.read(start.start..self.input.length().min(start.start + BLOOM_HEADER))?;
