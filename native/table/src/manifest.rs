@@ -2,13 +2,11 @@
 
 use crampon_host::{Error, Result};
 use crampon_model::FileFormat;
-use serde::Deserialize;
 
-use crate::avro::Container;
+use crate::avro::{ByField, Container, Datum, Names, invalid_record};
 use crate::files::Files;
 use crate::manifest_list::ManifestFile;
 use crate::partition::{Partition, Partitioning, TypedSpec, WrittenPartition};
-use crate::statistics::{ByField, look_up};
 
 const EXISTING: i32 = 0;
 const ADDED: i32 = 1;
@@ -24,55 +22,73 @@ pub(crate) struct Entry<'a> {
     pub sequence_number: i64,
 }
 
-/// Fields are named by field id; the aliases serve writers that give none. What is not listed is skipped.
-#[derive(Deserialize)]
+const NAMES: &Names = &[
+    ("status", 0),
+    ("data_file", 2),
+    ("sequence_number", 3),
+    ("file_path", 100),
+    ("file_format", 101),
+    ("partition", 102),
+    ("record_count", 103),
+    ("file_size_in_bytes", 104),
+    ("value_counts", 109),
+    ("null_value_counts", 110),
+    ("lower_bounds", 125),
+    ("upper_bounds", 128),
+    ("key_metadata", 131),
+    ("split_offsets", 132),
+    ("content", 134),
+    ("equality_ids", 135),
+    ("nan_value_counts", 137),
+    ("first_row_id", 142),
+    ("referenced_data_file", 143),
+    ("content_offset", 144),
+    ("content_size_in_bytes", 145),
+];
+
 struct WrittenEntry<'a> {
-    #[serde(rename = "0", alias = "status")]
     status: i32,
-    #[serde(rename = "3", alias = "sequence_number")]
     sequence_number: Option<i64>,
-    #[serde(rename = "2", alias = "data_file", borrow)]
     file: ContentFile<'a>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default)]
 pub(crate) struct ContentFile<'a> {
-    #[serde(rename = "134", alias = "content")]
     content: Option<i32>,
-    #[serde(rename = "100", alias = "file_path")]
     pub path: &'a str,
-    #[serde(rename = "101", alias = "file_format")]
     format: &'a str,
-    #[serde(rename = "102", alias = "partition")]
     partition: Option<WrittenPartition>,
-    #[serde(rename = "103", alias = "record_count")]
     pub record_count: i64,
-    #[serde(rename = "104", alias = "file_size_in_bytes")]
     size: Option<i64>,
-    #[serde(rename = "109", alias = "value_counts")]
-    pub value_counts: ByField<i64>,
-    #[serde(rename = "110", alias = "null_value_counts")]
-    pub null_counts: ByField<i64>,
-    #[serde(rename = "137", alias = "nan_value_counts")]
-    pub nan_counts: ByField<i64>,
-    #[serde(rename = "125", alias = "lower_bounds", borrow)]
-    pub lower_bounds: ByField<&'a [u8]>,
-    #[serde(rename = "128", alias = "upper_bounds", borrow)]
-    pub upper_bounds: ByField<&'a [u8]>,
-    #[serde(rename = "131", alias = "key_metadata")]
+    pub value_counts: ByField<'a>,
+    pub null_counts: ByField<'a>,
+    pub nan_counts: ByField<'a>,
+    pub lower_bounds: ByField<'a>,
+    pub upper_bounds: ByField<'a>,
     key_metadata: Option<&'a [u8]>,
-    #[serde(rename = "132", alias = "split_offsets")]
     split_offsets: Option<Vec<i64>>,
-    #[serde(rename = "135", alias = "equality_ids")]
     pub equality_ids: Option<Vec<i32>>,
-    #[serde(rename = "142", alias = "first_row_id")]
     pub first_row_id: Option<i64>,
-    #[serde(rename = "143", alias = "referenced_data_file")]
     pub referenced_data_file: Option<&'a str>,
-    #[serde(rename = "144", alias = "content_offset")]
     pub content_offset: Option<u64>,
-    #[serde(rename = "145", alias = "content_size_in_bytes")]
     pub content_size: Option<u64>,
+}
+
+impl<'a> WrittenEntry<'a> {
+    fn read(record: Datum<'_, 'a>) -> Result<Self> {
+        let (mut status, mut sequence_number, mut file) = (None, None, None);
+        let decoded = record.fields(|id, value| {
+            match id {
+                Some(0) => status = value.integer()?,
+                Some(2) => file = Some(ContentFile::read(value)?),
+                Some(3) => sequence_number = value.integer()?,
+                _ => value.skip()?,
+            }
+            Some(())
+        });
+        let (status, file) = decoded.and(status.zip(file)).ok_or_else(|| invalid_record("manifest"))?;
+        Ok(Self { status, sequence_number, file })
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -84,6 +100,35 @@ pub(crate) enum Content {
 }
 
 impl<'a> ContentFile<'a> {
+    fn read(record: Datum<'_, 'a>) -> Option<Self> {
+        let (mut file, mut path, mut format, mut record_count) = (Self::default(), None, None, None);
+        record.fields(|id, value| {
+            match id {
+                Some(100) => path = value.text()?,
+                Some(101) => format = value.text()?,
+                Some(102) => file.partition = WrittenPartition::read(value)?,
+                Some(103) => record_count = value.integer()?,
+                Some(104) => file.size = value.integer()?,
+                Some(109) => file.value_counts = value.by_field()?,
+                Some(110) => file.null_counts = value.by_field()?,
+                Some(125) => file.lower_bounds = value.by_field()?,
+                Some(128) => file.upper_bounds = value.by_field()?,
+                Some(131) => file.key_metadata = value.bytes()?,
+                Some(132) => file.split_offsets = value.items(|item| item.integer()?)?,
+                Some(134) => file.content = value.integer()?,
+                Some(135) => file.equality_ids = value.items(|item| item.integer()?)?,
+                Some(137) => file.nan_counts = value.by_field()?,
+                Some(142) => file.first_row_id = value.integer()?,
+                Some(143) => file.referenced_data_file = value.text()?,
+                Some(144) => file.content_offset = value.integer()?,
+                Some(145) => file.content_size = value.integer()?,
+                _ => value.skip()?,
+            }
+            Some(())
+        })?;
+        Some(Self { path: path?, format: format?, record_count: record_count?, ..file })
+    }
+
     pub fn content(&self) -> Result<Content> {
         match self.content.unwrap_or(0) {
             0 => Ok(Content::Data),
@@ -120,8 +165,8 @@ impl<'a> ContentFile<'a> {
 
     /// The least and greatest data file path that a position delete file can hold.
     pub fn path_bounds(&self) -> Option<(&'a str, &'a str)> {
-        let text = |bounds| str::from_utf8(look_up(bounds, DELETED_PATH_ID)?).ok();
-        text(&self.lower_bounds).zip(text(&self.upper_bounds))
+        let text = |bounds: ByField<'a>| str::from_utf8(bounds.bytes(DELETED_PATH_ID)?).ok();
+        text(self.lower_bounds).zip(text(self.upper_bounds))
     }
 }
 
@@ -133,15 +178,16 @@ pub(crate) fn read(
     mut visit: impl FnMut(Entry<'_>) -> Result<()>,
 ) -> Result<()> {
     files.parse_recorded(&manifest.path, |bytes| {
-        let container = Container::parse(bytes)?;
+        let mut container = Container::parse(bytes, NAMES)?;
+        // The record count follows the partition, so the wrong encoding spoils it if it decodes at all.
+        container.try_prefixed_fixed(|trial| live_rows(trial).is_ok_and(|rows| Some(rows) == manifest.live_rows()));
         let spec_id = manifest.spec_id.or_else(|| container.property("partition-spec-id")?.parse().ok());
         let spec = partitioning.spec(spec_id.unwrap_or(0))?;
         let mut inheritance =
             Inheritance { sequence_number: manifest.sequence_number.unwrap_or(0), next_row_id: manifest.first_row_id };
         let mut live_files = 0;
         container.for_each(|record| {
-            let WrittenEntry { status, sequence_number, mut file } =
-                record.read().map_err(|error| error.within("not a valid manifest"))?;
+            let WrittenEntry { status, sequence_number, mut file } = WrittenEntry::read(record)?;
             if status == DELETED {
                 return Ok(());
             }
@@ -159,6 +205,16 @@ pub(crate) fn read(
         })?;
         manifest.check_complete(bytes.len(), live_files)
     })
+}
+
+fn live_rows(container: &Container<'_>) -> Result<i64> {
+    let mut rows: i64 = 0;
+    container.for_each(|record| {
+        let WrittenEntry { status, file, .. } = WrittenEntry::read(record)?;
+        rows = rows.saturating_add(if status == DELETED { 0 } else { file.record_count });
+        Ok(())
+    })?;
+    Ok(rows)
 }
 
 /// What entries leave out because it is not known until their commit succeeds.

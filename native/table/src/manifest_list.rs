@@ -1,58 +1,101 @@
 //! The manifests that make up a snapshot.
 
 use crampon_host::{Error, Result};
-use serde::{Deserialize, Deserializer};
 
-use crate::avro::Container;
+use crate::avro::{Container, Datum, Names, invalid_record};
 use crate::files::Files;
 use crate::metadata::Snapshot;
 
-/// One record of a manifest list. Fields are named by field id; the aliases serve writers that give none.
-#[derive(Default, Deserialize)]
+const NAMES: &Names = &[
+    ("manifest_path", 500),
+    ("manifest_length", 501),
+    ("partition_spec_id", 502),
+    ("added_files_count", 504),
+    ("added_data_files_count", 504),
+    ("existing_files_count", 505),
+    ("existing_data_files_count", 505),
+    ("partitions", 507),
+    ("contains_null", 509),
+    ("lower_bound", 510),
+    ("upper_bound", 511),
+    ("added_rows_count", 512),
+    ("existing_rows_count", 513),
+    ("sequence_number", 515),
+    ("content", 517),
+    ("contains_nan", 518),
+    ("key_metadata", 519),
+    ("first_row_id", 520),
+];
+
+/// One record of a manifest list.
+#[derive(Default)]
 pub(crate) struct ManifestFile {
-    #[serde(rename = "500", alias = "manifest_path")]
     pub path: String,
-    #[serde(rename = "501", alias = "manifest_length")]
     length: Option<i64>,
     /// Absent when there is no manifest list; the manifest's header then gives it.
-    #[serde(rename = "502", alias = "partition_spec_id")]
     pub spec_id: Option<i32>,
-    #[serde(rename = "517", alias = "content")]
     content: Option<i32>,
-    #[serde(rename = "515", alias = "sequence_number")]
     pub sequence_number: Option<i64>,
-    #[serde(rename = "504", alias = "added_files_count", alias = "added_data_files_count")]
     added_files: Option<i64>,
-    #[serde(rename = "505", alias = "existing_files_count", alias = "existing_data_files_count")]
     existing_files: Option<i64>,
-    #[serde(rename = "520", alias = "first_row_id")]
+    added_rows: Option<i64>,
+    existing_rows: Option<i64>,
     pub first_row_id: Option<i64>,
     /// One for each field of the spec.
-    #[serde(rename = "507", alias = "partitions")]
     pub partitions: Option<Vec<FieldSummary>>,
-    #[serde(rename = "519", alias = "key_metadata", default, deserialize_with = "owned_bytes")]
-    key_metadata: Option<Vec<u8>>,
+    is_encrypted: bool,
 }
 
 /// The values that one partition field has in a manifest.
-#[derive(Deserialize)]
+#[derive(Default)]
 pub(crate) struct FieldSummary {
-    #[serde(rename = "509", alias = "contains_null")]
     pub contains_null: Option<bool>,
-    #[serde(rename = "518", alias = "contains_nan")]
     pub contains_nan: Option<bool>,
-    #[serde(rename = "510", alias = "lower_bound", default, deserialize_with = "owned_bytes")]
     pub lower: Option<Vec<u8>>,
-    #[serde(rename = "511", alias = "upper_bound", default, deserialize_with = "owned_bytes")]
     pub upper: Option<Vec<u8>>,
 }
 
-/// Serde would take a `Vec<u8>` for an array of numbers.
-fn owned_bytes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Vec<u8>>, D::Error> {
-    Ok(Option::<&[u8]>::deserialize(deserializer)?.map(Vec::from))
+impl FieldSummary {
+    fn read(record: Datum<'_, '_>) -> Option<Self> {
+        let mut summary = Self::default();
+        record.fields(|id, value| {
+            match id {
+                Some(509) => summary.contains_null = value.boolean()?,
+                Some(510) => summary.lower = value.bytes()?.map(Vec::from),
+                Some(511) => summary.upper = value.bytes()?.map(Vec::from),
+                Some(518) => summary.contains_nan = value.boolean()?,
+                _ => value.skip()?,
+            }
+            Some(())
+        })?;
+        Some(summary)
+    }
 }
 
 impl ManifestFile {
+    fn read(record: Datum<'_, '_>) -> Option<Self> {
+        let (mut manifest, mut path) = (Self::default(), None);
+        record.fields(|id, value| {
+            match id {
+                Some(500) => path = value.text()?,
+                Some(501) => manifest.length = value.integer()?,
+                Some(502) => manifest.spec_id = value.integer()?,
+                Some(504) => manifest.added_files = value.integer()?,
+                Some(505) => manifest.existing_files = value.integer()?,
+                Some(507) => manifest.partitions = value.items(FieldSummary::read)?,
+                Some(512) => manifest.added_rows = value.integer()?,
+                Some(513) => manifest.existing_rows = value.integer()?,
+                Some(515) => manifest.sequence_number = value.integer()?,
+                Some(517) => manifest.content = value.integer()?,
+                Some(519) => manifest.is_encrypted = value.bytes()?.is_some_and(|key| !key.is_empty()),
+                Some(520) => manifest.first_row_id = value.integer()?,
+                _ => value.skip()?,
+            }
+            Some(())
+        })?;
+        Some(Self { path: path?.to_owned(), ..manifest })
+    }
+
     pub fn holds_deletes(&self) -> bool {
         self.content == Some(1)
     }
@@ -60,6 +103,10 @@ impl ManifestFile {
     /// As the manifest list has it, which may be wrong.
     pub fn live_files(&self) -> i64 {
         self.added_files.unwrap_or(0).saturating_add(self.existing_files.unwrap_or(0))
+    }
+
+    pub fn live_rows(&self) -> Option<i64> {
+        self.added_rows?.checked_add(self.existing_rows?)
     }
 
     /// An Avro file that is cut between two blocks is still valid. Real writers get the length or the counts wrong,
@@ -94,12 +141,12 @@ pub(crate) fn read(files: &Files, metadata_file: &str, snapshot: &Snapshot) -> R
 
 fn parse(file: &[u8], snapshot: &Snapshot) -> Result<Vec<ManifestFile>> {
     let mut manifests = Vec::new();
-    Container::parse(file)?.for_each(|record| {
-        let manifest: ManifestFile = record.read().map_err(|error| error.within("not a valid manifest list"))?;
+    Container::parse(file, NAMES)?.for_each(|record| {
+        let manifest = ManifestFile::read(record).ok_or_else(|| invalid_record("manifest list"))?;
         if let Some(content @ (..0 | 2..)) = manifest.content {
             return Err(Error::corrupt(format!("{} has the unknown content type {content}", manifest.path)));
         }
-        if manifest.key_metadata.as_ref().is_some_and(|key| !key.is_empty()) {
+        if manifest.is_encrypted {
             return Err(Error::unsupported(format!("the manifest {} is encrypted", manifest.path)));
         }
         manifests.push(manifest);

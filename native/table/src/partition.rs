@@ -1,14 +1,12 @@
 //! Partition tuples: as keys that match deletes to data, and as values for the reader.
 
 use std::collections::{BTreeMap, HashMap};
-use std::fmt;
 
 use crampon_host::{Error, Result};
 use crampon_model::{PartitionField, Schema, Transform, Type, Value};
-use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::Value as Json;
 
-use crate::avro::Scalar;
+use crate::avro::{Datum, Scalar};
 use crate::metadata::Metadata;
 
 /// Equal exactly when the Iceberg spec says that two files are in the same partition.
@@ -157,23 +155,10 @@ fn to_value(scalar: &Scalar, value_type: &Type) -> Option<Option<Value>> {
 /// A tuple as a manifest has it, each value with its field id if it has one.
 pub(crate) struct WrittenPartition(Vec<(Option<i32>, Scalar)>);
 
-impl<'de> Deserialize<'de> for WrittenPartition {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(WrittenPartition(Vec::new()))
-    }
-}
-
-impl<'de> Visitor<'de> for WrittenPartition {
-    type Value = Self;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("a partition tuple")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut fields: A) -> Result<Self, A::Error> {
-        while let Some((name, value)) = fields.next_entry::<String, Scalar>()? {
-            self.0.push((name.parse().ok(), value));
-        }
-        Ok(self)
+impl WrittenPartition {
+    pub fn read(record: Datum<'_, '_>) -> Option<Option<Self>> {
+        let mut values = Vec::new();
+        let is_present = record.fields(|id, value| value.scalar().map(|value| values.push((id, value))))?;
+        Some(is_present.map(|()| Self(values)))
     }
 }

@@ -103,7 +103,7 @@ impl Plan {
         let mut walk = Walk {
             files: files.clone(),
             partitioning: Partitioning::new(metadata, schema),
-            pruner: Pruner::new(options.filter.as_ref(), schema),
+            pruner: Pruner::new(&scan),
             summary: PlanSummary::default(),
         };
         let mut deletes = DeleteIndex::default();

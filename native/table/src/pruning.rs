@@ -3,9 +3,11 @@
 //! The filter is not projected onto partition values. Instead they are turned back into bounds on their source
 //! columns, so that one evaluator, with one set of rules for null, NaN and NOT, serves every level.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crampon_model::{ColumnSummary, Comparison, Condition, Outcomes, Predicate, Schema, Test, Transform, Type, Value};
+use crampon_model::{
+    ColumnSummary, Comparison, Condition, Outcomes, Predicate, ScanDescription, Test, Transform, Type, Value,
+};
 
 use crate::manifest::ContentFile;
 use crate::manifest_list::{FieldSummary, ManifestFile};
@@ -14,16 +16,20 @@ use crate::statistics::{self, Column};
 
 pub(crate) struct Pruner {
     filter: Predicate,
-    columns: HashMap<i32, Column>,
+    tested: BTreeSet<i32>,
+    /// The tested columns whose statistics can be used.
+    columns: BTreeMap<i32, Column>,
     /// The answer for the partition that was asked about last. Manifests mostly keep a partition's files together.
     last_partition: Option<(Partition, bool)>,
 }
 
 impl Pruner {
-    pub fn new(filter: Option<&Predicate>, schema: &Schema) -> Self {
-        let filter = filter.cloned().unwrap_or(Predicate::Constant(Some(true)));
-        let columns = filter.field_ids().into_iter().filter_map(|id| Some((id, Column::find(schema, id)?))).collect();
-        Self { filter, columns, last_partition: None }
+    pub fn new(scan: &ScanDescription) -> Self {
+        let filter = scan.filter.clone().unwrap_or(Predicate::Constant(Some(true)));
+        let tested = filter.field_ids();
+        let columns =
+            tested.iter().filter_map(|&id| Some((id, Column::find(&scan.schema, scan.name_mapping.as_ref(), id)?)));
+        Self { filter, columns: columns.collect(), tested, last_partition: None }
     }
 
     pub fn keeps_manifest(&self, manifest: &ManifestFile, spec: &TypedSpec) -> bool {
@@ -45,15 +51,18 @@ impl Pruner {
     /// Judges by the file's statistics. Of an equality delete file only the keys count: a row that it deletes has the
     /// same key, but any other column may have changed since.
     pub fn keeps_file(&self, file: &ContentFile<'_>, only_columns: Option<&[i32]>) -> bool {
-        self.filter.may_match(|id| {
-            let column = self.columns.get(&id).filter(|_| only_columns.is_none_or(|keys| keys.contains(&id)));
-            column.map_or_else(ColumnSummary::default, |column| column.summarize(file))
-        })
+        let usable = self.columns.iter().filter(|(id, _)| only_columns.is_none_or(|keys| keys.contains(id)));
+        let summaries: Vec<_> = usable.map(|(id, column)| (*id, column.summarize(file))).collect();
+        let mut judge = |condition: &Condition| {
+            let found = summaries.binary_search_by_key(&condition.field_id, |(id, _)| *id);
+            found.map_or(Outcomes::ANY, |index| condition.outcomes(&summaries[index].1))
+        };
+        self.filter.outcomes(&mut judge).may_be_true
     }
 
     fn may_match<'a>(&self, partition: impl Iterator<Item = (&'a TypedField, ColumnSummary)>) -> bool {
         let evidence: Vec<_> = partition
-            .filter(|(field, _)| self.columns.contains_key(&field.source_id))
+            .filter(|(field, _)| self.tested.contains(&field.source_id))
             .filter_map(|(field, values)| Evidence::new(field, values))
             .collect();
         let mut judge = |condition: &Condition| {

@@ -1,49 +1,44 @@
 //! Reads the Avro container files that hold manifests and manifest lists.
 //!
-//! `serde_avro_fast` decodes every value, straight into the caller's structs and borrowing from the block. Blocks are
-//! inflated here instead of by its container reader, which puts no bound on their size and cannot lend from them.
+//! Planning is mostly stepping over statistics, which a general Avro library does several times more slowly.
 
-mod scalar;
-mod schema;
-
-use std::io::BufRead;
+mod datum;
+mod shape;
 
 pub(crate) use crampon_avro::read_at_most;
-use crampon_avro::{BlockHead, Codec, Header};
+use crampon_avro::{BlockHead, Codec, Header, Input};
 use crampon_host::{Error, Result};
-use serde::Deserialize;
-use serde_avro_fast::Schema;
-use serde_avro_fast::de::DeserializerState;
-use serde_avro_fast::de::read::SliceRead;
 
-pub(crate) use self::scalar::Scalar;
+pub(crate) use self::datum::{ByField, Datum, Scalar};
+pub(crate) use self::shape::Names;
+use self::shape::{Rules, Shape};
 
-/// A record has one snapshot id, and each repair decodes the record again.
-const MAX_REPAIRS: usize = 1;
-
-/// An Avro file in memory. Its record fields are named by their Iceberg field ids, where they have them.
+/// An Avro file in memory.
 pub(crate) struct Container<'a> {
     header: Header<'a>,
-    schema: Schema,
-    prefixed_schema: Option<Schema>,
+    shape: Shape,
+    prefixed_shape: Option<Shape>,
     codec: Codec,
     blocks: &'a [u8],
 }
 
 impl<'a> Container<'a> {
-    pub fn parse(file: &'a [u8]) -> Result<Self> {
+    pub fn parse(file: &'a [u8], names: &Names) -> Result<Self> {
         let header = Header::parse(file)?.ok_or_else(Header::damaged)?;
-        let (schema, prefixed_schema) = schema::by_field_id(&header.schema()?)?;
-        Ok(Self { schema, prefixed_schema, codec: header.codec()?, blocks: &file[header.length..], header })
+        let schema = header.schema()?;
+        let shape = Rules { names, has_prefixed_fixed: false }.repeated(&schema)?;
+        let prefixed_shape =
+            Rules { names, has_prefixed_fixed: true }.repeated(&schema).ok().filter(|other| *other != shape);
+        Ok(Self { shape, prefixed_shape, codec: header.codec()?, blocks: &file[header.length..], header })
     }
 
     /// Iceberg Java 1.12 writes a length before each fixed partition value, which is not Avro and can still decode
     /// as Avro, to wrong values. Switches to that encoding if the file `fits` it.
     pub fn try_prefixed_fixed(&mut self, fits: impl FnOnce(&Self) -> bool) {
-        let Some(prefixed) = self.prefixed_schema.take() else { return };
-        let standard = std::mem::replace(&mut self.schema, prefixed);
+        let Some(prefixed) = self.prefixed_shape.take() else { return };
+        let standard = std::mem::replace(&mut self.shape, prefixed);
         if !fits(self) {
-            self.schema = standard;
+            self.shape = standard;
         }
     }
 
@@ -52,66 +47,28 @@ impl<'a> Container<'a> {
         self.header.property(key)
     }
 
-    /// Calls `visit` for each record, which it must read before it does anything else.
-    pub fn for_each(&self, mut visit: impl FnMut(Record<'_, '_, '_>) -> Result<()>) -> Result<()> {
+    /// Calls `visit` for each record.
+    pub fn for_each(&self, mut visit: impl FnMut(Datum<'_, '_>) -> Result<()>) -> Result<()> {
         let mut blocks = self.blocks;
         let mut buffer = Vec::new();
         while !blocks.is_empty() {
             let block = BlockHead::parse(blocks, blocks.len() as u64)?;
             self.codec.decompress(block.data(blocks, &self.header.marker)?, &mut buffer)?;
             blocks = &blocks[block.length..];
-            let mut start = 0;
+            let input = &mut Input(&buffer);
             // A record takes at least one byte, so a wild count ends in an error and not in a long loop.
-            for _ in 0..block.records {
-                start += self.visit_first(&mut buffer[start..], &mut visit)?;
-            }
-            if start != buffer.len() {
+            (0..block.records).try_for_each(|_| visit(Datum { shape: &self.shape, input }))?;
+            if !input.0.is_empty() {
                 return Err(Error::corrupt("an Avro block holds more records than it declares"));
             }
         }
         Ok(())
     }
-
-    /// Visits the record at the front of `records`, and gives its length.
-    fn visit_first(
-        &self,
-        records: &mut [u8],
-        mut visit: impl FnMut(Record<'_, '_, '_>) -> Result<()>,
-    ) -> Result<usize> {
-        let mut repairs = 0;
-        loop {
-            let mut state = DeserializerState::from_slice(records, &self.schema);
-            let outcome = visit(Record(&mut state));
-            let end = records.len() - remaining(&mut state);
-            if outcome.is_ok() || repairs == MAX_REPAIRS || !narrow_long(&mut records[end..]) {
-                return outcome.map(|()| end);
-            }
-            repairs += 1;
-        }
-    }
 }
 
-/// Some writers encode an unsigned snapshot id in 65 bits, at which the decoder stops. Avro's Java decoder drops the
-/// excess bits, and so does this. Returns whether `bytes` began with such a number.
-fn narrow_long(bytes: &mut [u8]) -> bool {
-    match bytes.get_mut(..10) {
-        Some([first @ .., last @ 2..0x80]) if first.iter().all(|byte| *byte >= 0x80) => {
-            *last &= 1;
-            true
-        }
-        _ => false,
-    }
-}
-
-/// One record that has not been decoded yet.
-pub(crate) struct Record<'state, 'schema, 'block>(&'state mut DeserializerState<'schema, SliceRead<'block>>);
-
-impl<'block> Record<'_, '_, 'block> {
-    pub fn read<T: Deserialize<'block>>(self) -> Result<T> {
-        T::deserialize(self.0.deserializer()).map_err(|cause| Error::corrupt(cause.to_string()))
-    }
-}
-
-fn remaining(state: &mut DeserializerState<'_, SliceRead<'_>>) -> usize {
-    state.fill_buf().map_or(0, <[u8]>::len)
+/// The error for a record that cannot be decoded.
+pub(crate) fn invalid_record(kind_of_file: &str) -> Error {
+    Error::corrupt(format!(
+        "not a valid {kind_of_file}: a record is damaged, or a field is missing or of the wrong type"
+    ))
 }

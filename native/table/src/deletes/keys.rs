@@ -45,7 +45,10 @@ impl KeyColumns {
     pub fn add(&mut self, ids: &[i32], metadata: &Metadata) {
         for &id in ids {
             // The last definition has the widest type. Bounds leave NaN out, which a key may be.
-            let find = || Column::find(metadata.last_definition(id)?.0, id).filter(|column| !column.is_floating());
+            let find = || {
+                Column::find(metadata.last_definition(id)?.0, metadata.name_mapping.as_ref(), id)
+                    .filter(|column| !column.is_floating())
+            };
             self.0.entry(id).or_insert_with(find);
         }
     }

@@ -132,6 +132,15 @@ fn only_key_columns_prune_an_equality_delete_file() {
 }
 
 #[test]
+fn statistics_say_nothing_of_a_column_that_the_name_mapping_leaves_out() {
+    let mut table = TestTable::new(&schema());
+    table.metadata["properties"] = json!({"schema.name-mapping.default": r#"[{"names": ["id"], "field-id": 1}]"#});
+    let columns = [(1, Value::Long(1), Value::Long(1)), (2, text("a"), text("a"))];
+    table.commit(&[Manifest::new([bounded(Entry::data("a"), &columns)])]);
+    assert_keeps(&table, &[("region IS NULL", "a"), ("id IS NULL", "")]);
+}
+
+#[test]
 fn a_pruned_file_keeps_its_row_ids() {
     let mut table = TestTable::new(&schema());
     let file = |path, id| bounded(Entry::data(path), &[(1, Value::Long(id), Value::Long(id))]).with("record_count", 5);
