@@ -1,13 +1,14 @@
 CFLAGS ?= -O2
 C_RULES := -std=c11 -D_POSIX_C_SOURCE=200809L -Wall -Wextra -Wpedantic -Werror -Iinclude
 C_PROGRAMS := $(patsubst %.c,target/c/%,$(wildcard examples/c/*.c tests/c/*.c))
+PYTHON_FILES := $(wildcard benches/*/*.py tests/*/*.py)
 EXAMPLE := java -jar examples/java/target/crampon-example.jar
 MAVEN := mvn --quiet
 NEWEST_SPARK := 4.3.0
 CONFORMANCE := $(MAVEN) -pl tests/conformance --also-make test -Dtest='io.crampon.conformance.*Test' \
 	-Dsurefire.failIfNoSpecifiedTests=false
 
-.PHONY: conformance demo test test-rust test-java test-c debug-library release lint format dist bench
+.PHONY: conformance differential demo test test-rust test-java test-c debug-library release lint format dist bench
 .NOTPARALLEL:
 
 demo: release
@@ -20,8 +21,9 @@ test: test-rust test-java test-c
 test-rust:
 	cargo test --workspace
 
+# With the tests' features, so that no dependency is compiled twice.
 debug-library:
-	cargo build --workspace --lib --examples
+	cargo build --workspace --all-targets
 
 test-java: debug-library
 	$(MAVEN) package
@@ -34,6 +36,13 @@ conformance: release
 	$(CONFORMANCE) -Dcrampon.profile=release -Dspark.version=$(NEWEST_SPARK)
 	cargo test --release --package crampon-collation
 
+# Random tables against Iceberg Java. `make test` runs the first few.
+SEED ?= 0
+TABLES ?= 2000
+differential: debug-library
+	$(MAVEN) -pl jvm-bindings/core test -Dtest=RandomTablesTest -Dcrampon.seed=$(SEED) -Dcrampon.tables=$(TABLES) \
+		-Dsurefire.timeout=0
+
 # The C programs read the table that the Java example has Iceberg write.
 test-c: $(C_PROGRAMS)
 	$(MAVEN) -Pexamples -pl examples/java --also-make package -DskipTests
@@ -45,15 +54,23 @@ target/c/%: %.c debug-library
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(C_RULES) $< -o $@ -Ltarget/debug -Wl,-rpath,$(CURDIR)/target/debug -lcrampon
 
-lint:
+lint: target/python/bin/ruff
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets -- --deny warnings
 	$(MAVEN) --non-recursive spotless:check checkstyle:check
 	$(CC) $(C_RULES) -fsyntax-only examples/c/*.c tests/c/*.c
 	$(CXX) -std=c++17 -Wall -Wextra -Wpedantic -Werror -fsyntax-only -x c++ include/crampon.h
 	tests/dependencies.sh
+	target/python/bin/ruff check $(PYTHON_FILES)
+	target/python/bin/ruff format --check $(PYTHON_FILES)
+	target/python/bin/mypy --strict --cache-dir target/mypy $(wildcard benches/*/*.py)
 
-format:
+target/python/bin/ruff:
+	python3 -m venv target/python
+	target/python/bin/pip install --quiet mypy==1.18.2 ruff==0.14.4
+
+format: target/python/bin/ruff
+	target/python/bin/ruff format $(PYTHON_FILES)
 	cargo fmt --all
 	$(MAVEN) --non-recursive spotless:apply
 

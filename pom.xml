@@ -30,6 +30,7 @@
     <hadoop.version>3.4.3</hadoop.version>
     <iceberg.version>1.12.0</iceberg.version>
     <spark.version>4.1.4</spark.version>
+    <surefire.timeout>900</surefire.timeout>
   </properties>
 
   <dependencyManagement>
@@ -83,7 +84,6 @@
               <junit.jupiter.extensions.autodetection.enabled>true</junit.jupiter.extensions.autodetection.enabled>
               <crampon.test.native>${crampon.native}</crampon.test.native>
             </systemPropertyVariables>
-            <forkedProcessTimeoutInSeconds>900</forkedProcessTimeoutInSeconds>
           </configuration>
         </plugin>
         <plugin>
@@ -155,6 +155,7 @@
       <id>benches</id>
       <modules>
         <module>benches/jmh</module>
+        <module>benches/planning</module>
       </modules>
     </profile>
   </profiles>

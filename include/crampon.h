@@ -115,14 +115,14 @@ typedef struct CramponLike CramponLike;
 // accents. Immutable; any number of threads may use one at a time.
 typedef struct CramponPattern CramponPattern;
 
-// The description of a scan and those of its splits. It serves one `crampon_plan_next_split` at a time, and refuses
-// another.
+// The description of a scan and those of its splits. It serves one `crampon_plan_next_split` or
+// `crampon_plan_metric` at a time, and refuses another.
 typedef struct CramponPlan CramponPlan;
 
 // The rows of one split that survive its deletes, in file order. It serves one call at a time, and refuses another.
 typedef struct CramponReader CramponReader;
 
-// What the splits of a scan have in common. Immutable.
+// What the splits of a scan have in common.
 typedef struct CramponScan CramponScan;
 
 // The sort keys of a column, end to end. Immutable.
@@ -466,6 +466,13 @@ CramponStatus crampon_scan_schema(const struct CramponScan *scan,
                                   struct ArrowSchema *schema,
                                   struct CramponError **error);
 
+// Adds a condition that rows must meet from now on, as for a join's dynamic filter. `filter` is JSON, as in a scan
+// description. Every `crampon_reader_next` that starts after this call returns obeys it, on open readers too.
+CramponStatus crampon_scan_tighten(const struct CramponScan *scan,
+                                   const char *filter,
+                                   uint64_t filter_length,
+                                   struct CramponError **error);
+
 // Frees a scan.
 void crampon_scan_free(struct CramponScan *scan);
 
@@ -530,8 +537,12 @@ CramponStatus crampon_table_new(const struct CramponStorage *storage,
 void crampon_table_free(struct CramponTable *table);
 
 // Plans a scan. `options` is empty or a JSON object with any of:
-// - "snapshot-id": the snapshot to read. By default, the current one.
-// - "select": an array of column paths. By default, every column.
+// - "snapshot-id", "ref" (a branch or tag) or "as-of-millis" (since 1970). By default, the current snapshot.
+// - "select": an array of column paths and metadata columns. By default, every column.
+// - "filter", as in a scan description, or "where", a SQL condition. The scan returns only the rows that match.
+// - "sort-keys": an array of {"path": a string field, "collation": its name, "name": of the new binary column}.
+// - "dictionary-columns": an array of selected top-level string or binary columns to return as dictionaries.
+// - "split-size": about how many bytes a split covers. By default, each file is one split.
 // - "batch-size": the most rows in a batch.
 CramponStatus crampon_plan_new(const struct CramponTable *table,
                                const char *options,
@@ -551,6 +562,14 @@ CramponStatus crampon_plan_next_split(const struct CramponPlan *plan,
                                       char **description,
                                       uint64_t *length,
                                       struct CramponError **error);
+
+// Reads a count of the planning so far, such as "data-files-pruned-by-partition". The error for an unknown name lists
+// them all.
+CramponStatus crampon_plan_metric(const struct CramponPlan *plan,
+                                  const char *name,
+                                  uint64_t name_length,
+                                  uint64_t *value,
+                                  struct CramponError **error);
 
 // Frees a plan.
 void crampon_plan_free(struct CramponPlan *plan);

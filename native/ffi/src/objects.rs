@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, TryLockError};
 use crampon_host::{Cancellation, Error, Metric, Result, Storage};
 use crampon_model::{ScanDescription, SplitDescription};
 use crampon_scan::{Context, Scan, SplitReader};
-use crampon_table::{PlanOptions, Table};
+use crampon_table::Table;
 
 use crate::options;
 
@@ -51,22 +51,41 @@ pub(crate) struct Plan {
 
 impl Plan {
     pub(crate) fn new(table: &Table, options: &str) -> Result<Self> {
-        let options::Plan { snapshot_id, select, batch_size } = options::parse(options, "plan")?;
-        let plan = table.plan(&PlanOptions { snapshot_id, select })?;
+        let options: options::Plan = options::parse(options, "plan")?;
+        let plan = table.plan(&options.bind(table)?)?;
         let mut scan = plan.description().clone();
-        scan.batch_size = batch_size.unwrap_or(scan.batch_size);
+        options.shape(&mut scan)?;
         Ok(Self { scan: scan.to_json()?, splits: Exclusive::new(Ok(plan)) })
     }
 
     pub(crate) fn next_split(&self) -> Result<Option<String>> {
         let mut splits = self.splits.enter("plan")?;
-        if let Err(error) = &*splits {
-            return Err(Error::new(error.kind(), format!("the plan failed in an earlier call: {error}")));
-        }
-        let next = splits.iter_mut().flatten().next().map(|split| split?.to_json()).transpose();
+        let next =
+            splits.as_mut().map_err(|error| failed_earlier(error))?.next().map(|split| split?.to_json()).transpose();
         // A caller that carries on after an error must not mistake the rest for the whole table.
         next.inspect_err(|error| *splits = Err(Error::new(error.kind(), error.message())))
     }
+
+    /// Reads a count of the planning so far by the name that users see.
+    pub(crate) fn metric(&self, name: &str) -> Result<u64> {
+        let summary = self.splits.enter("plan")?.as_ref().map_err(failed_earlier)?.summary();
+        let (data, deletes) = (summary.data_files, summary.delete_files);
+        let metrics = [
+            ("manifests-read", summary.manifests_read),
+            ("manifests-pruned", summary.manifests_pruned),
+            ("data-files-kept", data.kept),
+            ("data-files-pruned-by-partition", data.pruned_by_partition),
+            ("data-files-pruned-by-statistics", data.pruned_by_statistics),
+            ("delete-files-kept", deletes.kept),
+            ("delete-files-pruned-by-partition", deletes.pruned_by_partition),
+            ("delete-files-pruned-by-statistics", deletes.pruned_by_statistics),
+        ];
+        find_metric(&metrics, name)
+    }
+}
+
+fn failed_earlier(error: &Error) -> Error {
+    Error::new(error.kind(), format!("the plan failed in an earlier call: {error}"))
 }
 
 pub(crate) fn new_context(options: &str) -> Result<Context> {
@@ -81,9 +100,12 @@ pub(crate) fn open_table(storage: Arc<dyn Storage>, location: &str, options: &st
 pub(crate) fn metric(context: &Context, name: &str) -> Result<u64> {
     let counters = Metric::ALL.map(|metric| (metric.name(), context.metrics().get(metric)));
     let gauges = [("memory-used", context.budget().used()), ("memory-peak", context.budget().peak())];
-    let all = || counters.iter().chain(&gauges);
-    all().find(|(known, _)| *known == name).map(|(_, value)| *value).ok_or_else(|| {
-        let names: Vec<_> = all().map(|(known, _)| *known).collect();
+    find_metric(&[&counters[..], &gauges].concat(), name)
+}
+
+fn find_metric(metrics: &[(&str, u64)], name: &str) -> Result<u64> {
+    metrics.iter().find(|(known, _)| *known == name).map(|(_, value)| *value).ok_or_else(|| {
+        let names: Vec<_> = metrics.iter().map(|(known, _)| *known).collect();
         Error::invalid_argument(format!("there is no metric {name:?}; there are {}", names.join(", ")))
     })
 }

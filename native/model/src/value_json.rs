@@ -36,10 +36,12 @@ fn read(json: &Json, value_type: &Type) -> Option<Value> {
         Type::Decimal { precision, scale } => Value::Decimal(read_decimal(json.as_str()?, *precision, *scale)?),
         Type::Date => Value::Int(json.as_str()?.parse::<NaiveDate>().ok()?.to_epoch_days()),
         Type::Time => {
-            let time: NaiveTime = json.as_str()?.parse().ok()?;
+            let time: NaiveTime = json.as_str()?.parse().ok().filter(is_whole_microseconds)?;
             Value::Long(i64::from(time.num_seconds_from_midnight()) * 1_000_000 + i64::from(time.nanosecond() / 1000))
         }
-        Type::Timestamp | Type::TimestampTz => Value::Long(read_timestamp(json.as_str()?)?.timestamp_micros()),
+        Type::Timestamp | Type::TimestampTz => {
+            Value::Long(read_timestamp(json.as_str()?).filter(is_whole_microseconds)?.timestamp_micros())
+        }
         Type::TimestampNs | Type::TimestampTzNs => Value::Long(read_timestamp(json.as_str()?)?.timestamp_nanos_opt()?),
         Type::String => Value::String(json.as_str()?.to_owned()),
         Type::Uuid => {
@@ -85,6 +87,11 @@ fn read_decimal(text: &str, precision: u8, scale: u8) -> Option<i128> {
     let unscaled: i128 = format!("{whole}{fraction}").parse().ok()?;
     let unscaled = unscaled.checked_mul(10i128.checked_pow(shift.try_into().ok()?)?)?;
     (unscaled.unsigned_abs() < 10u128.checked_pow(precision.into())?).then_some(unscaled)
+}
+
+/// Rounding a filter's value would change which rows match.
+fn is_whole_microseconds(time: &impl Timelike) -> bool {
+    time.nanosecond().is_multiple_of(1000)
 }
 
 fn read_timestamp(text: &str) -> Option<DateTime<chrono::Utc>> {

@@ -14,7 +14,7 @@ use super::error::{CramponError, CramponStatus, call};
 use super::storage::{self, CramponStorage};
 use crate::objects::{BoundScan, Exclusive};
 
-/// What the splits of a scan have in common. Immutable.
+/// What the splits of a scan have in common.
 pub struct CramponScan(BoundScan);
 
 /// The rows of one split that survive its deletes, in file order. It serves one call at a time, and refuses another.
@@ -59,6 +59,19 @@ pub unsafe extern "C" fn crampon_scan_schema(
             Ok(())
         })
     }
+}
+
+/// Adds a condition that rows must meet from now on, as for a join's dynamic filter. `filter` is JSON, as in a scan
+/// description. Every `crampon_reader_next` that starts after this call returns obeys it, on open readers too.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn crampon_scan_tighten(
+    scan: *const CramponScan,
+    filter: *const c_char,
+    filter_length: u64,
+    error: *mut *mut CramponError,
+) -> CramponStatus {
+    // SAFETY: the header's pointer rules.
+    unsafe { call(error, || reference(scan, "scan")?.0.scan.tighten_json(text(filter, filter_length, "filter")?)) }
 }
 
 /// Frees a scan.

@@ -13,8 +13,8 @@ use crate::objects::{self, Plan};
 /// One version of an Iceberg table's metadata. Immutable.
 pub struct CramponTable(Table);
 
-/// The description of a scan and those of its splits. It serves one `crampon_plan_next_split` at a time, and refuses
-/// another.
+/// The description of a scan and those of its splits. It serves one `crampon_plan_next_split` or
+/// `crampon_plan_metric` at a time, and refuses another.
 pub struct CramponPlan(Plan);
 
 /// Opens the table at `location`, which is its folder or a metadata file. With the host's storage, a folder needs a
@@ -50,8 +50,12 @@ pub unsafe extern "C" fn crampon_table_free(table: *mut CramponTable) {
 }
 
 /// Plans a scan. `options` is empty or a JSON object with any of:
-/// - "snapshot-id": the snapshot to read. By default, the current one.
-/// - "select": an array of column paths. By default, every column.
+/// - "snapshot-id", "ref" (a branch or tag) or "as-of-millis" (since 1970). By default, the current snapshot.
+/// - "select": an array of column paths and metadata columns. By default, every column.
+/// - "filter", as in a scan description, or "where", a SQL condition. The scan returns only the rows that match.
+/// - "sort-keys": an array of {"path": a string field, "collation": its name, "name": of the new binary column}.
+/// - "dictionary-columns": an array of selected top-level string or binary columns to return as dictionaries.
+/// - "split-size": about how many bytes a split covers. By default, each file is one split.
 /// - "batch-size": the most rows in a batch.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn crampon_plan_new(
@@ -94,6 +98,26 @@ pub unsafe extern "C" fn crampon_plan_next_split(
 ) -> CramponStatus {
     // SAFETY: the header's pointer rules.
     unsafe { call(error, || new_string(description, length, || reference(plan, "plan")?.0.next_split())) }
+}
+
+/// Reads a count of the planning so far, such as "data-files-pruned-by-partition". The error for an unknown name lists
+/// them all.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn crampon_plan_metric(
+    plan: *const CramponPlan,
+    name: *const c_char,
+    name_length: u64,
+    value: *mut u64,
+    error: *mut *mut CramponError,
+) -> CramponStatus {
+    // SAFETY: the header's pointer rules.
+    unsafe {
+        call(error, || {
+            let current = reference(plan, "plan")?.0.metric(text(name, name_length, "name")?)?;
+            output(value, "value")?.write(current);
+            Ok(())
+        })
+    }
 }
 
 /// Frees a plan.

@@ -29,6 +29,7 @@ impl Layout {
             DataType::List(_) => (first, None, column.child_data()),
             DataType::Map(..) => (first, None, column.child_data()[0].child_data()),
             DataType::Struct(_) | DataType::Null => (None, None, column.child_data()),
+            DataType::Dictionary(..) => (None, first, column.child_data()),
             DataType::Boolean | DataType::FixedSizeBinary(_) => (None, first, &[][..]),
             other if other.is_primitive() => (None, first, &[][..]),
             other => return Err(Error::internal(format!("Java has no accessor for {other}")).into()),

@@ -1,5 +1,6 @@
 //! `io.crampon.Scan` and `io.crampon.SplitReader`.
 
+use arrow_schema::{DataType, FieldRef};
 use crampon_host::{Cancellation, Error};
 use crampon_model::{Field, Type};
 use crampon_scan::{Context, SplitReader};
@@ -37,7 +38,7 @@ extern "system" fn Java_io_crampon_Scan_nativeFields<'local>(
     let scan = unsafe { handle::borrow::<BoundScan>(scan) };
     call(env, |env| {
         let mut words = Vec::new();
-        describe(&scan.scan.schema().fields, &mut words);
+        describe(&scan.scan.schema().fields, scan.scan.arrow_schema().fields(), &mut words);
         let array = JObjectArray::<JString>::new(env, words.len(), JString::null())?;
         for (index, word) in words.iter().enumerate() {
             let word = env.new_string(word)?;
@@ -48,16 +49,18 @@ extern "system" fn Java_io_crampon_Scan_nativeFields<'local>(
     })
 }
 
-/// Writes the fields as `Field.parseAll` reads them, since the jar has no JSON parser.
-fn describe(fields: &[Field], words: &mut Vec<String>) {
+/// Writes the fields as `Field.parseAll` reads them, since the jar has no JSON parser. Only top-level fields can be
+/// dictionaries, so only they come with `arrow_fields`.
+fn describe(fields: &[Field], arrow_fields: &[FieldRef], words: &mut Vec<String>) {
     words.push(fields.len().to_string());
-    for Field { id, name, required, field_type, .. } in fields {
+    for (index, Field { id, name, required, field_type, .. }) in fields.iter().enumerate() {
         let type_name = field_type.to_string().split(['(', '[', '<']).take(1).collect();
         let (width, scale) = match *field_type {
             Type::Decimal { precision, scale } => (precision.into(), scale),
             Type::Fixed(length) => (length, 0),
             _ => (0, 0),
         };
+        let data_type = arrow_fields.get(index).map(|field| field.data_type());
         words.extend([
             id.to_string(),
             name.clone(),
@@ -65,9 +68,21 @@ fn describe(fields: &[Field], words: &mut Vec<String>) {
             type_name,
             width.to_string(),
             scale.to_string(),
+            matches!(data_type, Some(DataType::Dictionary(..))).to_string(),
         ]);
-        describe(field_type.children(), words);
+        if *field_type == Type::Variant {
+            describe(&["metadata", "value"].map(|name| Field::required(-1, name, Type::Binary)), &[], words);
+        } else {
+            describe(field_type.children(), &[], words);
+        }
     }
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_crampon_Scan_nativeTighten(env: EnvUnowned, _class: JClass, scan: jlong, filter: JString) {
+    // SAFETY: Java holds the handle for this call.
+    let scan = unsafe { handle::borrow::<BoundScan>(scan) };
+    call(env, |env| Ok(scan.scan.tighten_json(&text(env, &filter)?)?))
 }
 
 native_free!(Java_io_crampon_Scan_nativeFree, BoundScan);

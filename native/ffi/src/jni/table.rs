@@ -60,4 +60,16 @@ extern "system" fn Java_io_crampon_Plan_nativeNextSplit<'local>(
     call(env, |env| Ok(plan.next_split()?.map(|split| env.new_string(split)).transpose()?.unwrap_or_default()))
 }
 
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_crampon_Plan_nativeMetric(
+    env: EnvUnowned,
+    _class: JClass,
+    plan: jlong,
+    name: JString,
+) -> jlong {
+    // SAFETY: Java holds the handle for this call.
+    let plan = unsafe { handle::borrow::<Plan>(plan) };
+    call(env, |env| Ok(plan.metric(&text(env, &name)?)?.try_into().unwrap_or(jlong::MAX)))
+}
+
 native_free!(Java_io_crampon_Plan_nativeFree, Plan);

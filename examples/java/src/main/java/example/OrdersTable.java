@@ -55,6 +55,10 @@ final class OrdersTable {
         for (int file = 0; file < FILES; file++) {
             files.add(orders.append(file, rows));
         }
+        orders.table
+                .manageSnapshots()
+                .createTag("before-deletes", orders.table.currentSnapshot().snapshotId())
+                .commit();
         orders.deletePositions(files.subList(0, FILES / 2));
         orders.deleteKeys(rows);
         orders.table.updateProperties().set("format-version", "3").commit();

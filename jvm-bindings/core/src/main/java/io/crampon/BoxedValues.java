@@ -36,7 +36,7 @@ final class BoxedValues {
             case STRING -> column.getString(row);
             case UUID -> column.getUuid(row);
             case FIXED, BINARY, GEOMETRY, GEOGRAPHY -> ByteBuffer.wrap(column.getBytes(row));
-            case STRUCT ->
+            case STRUCT, VARIANT ->
                 list(
                         0,
                         column.field().children().size(),

@@ -49,6 +49,7 @@ public final class Column {
     private final NativeBuffer offsets;
     private final NativeBuffer values;
     private final List<Column> children;
+    private final Column dictionary;
 
     /** A cursor over what native code says of a batch: parents come before their children. */
     static final class Layout {
@@ -66,7 +67,9 @@ public final class Column {
 
         List<Column> next(List<Field> fields) {
             Column[] columns = new Column[fields.size()];
-            Arrays.setAll(columns, index -> new Column(fields.get(index), this));
+            Arrays.setAll(
+                    columns,
+                    index -> new Column(fields.get(index), fields.get(index).dictionaryEncoded(), this));
             return List.of(columns);
         }
 
@@ -80,7 +83,7 @@ public final class Column {
         }
     }
 
-    private Column(Field field, Layout layout) {
+    private Column(Field field, boolean encoded, Layout layout) {
         this.field = field;
         shape = switch (field.type()) {
             case UNKNOWN -> Shape.NONE;
@@ -91,8 +94,8 @@ public final class Column {
             case DOUBLE -> Shape.DOUBLES;
             case DECIMAL -> Shape.DECIMALS;
             case UUID, FIXED -> Shape.FIXED_BYTES;
-            case STRING, BINARY, GEOMETRY, GEOGRAPHY -> Shape.BYTES;
-            case STRUCT -> Shape.STRUCTS;
+            case STRING, BINARY, GEOMETRY, GEOGRAPHY -> encoded ? Shape.INTS : Shape.BYTES;
+            case STRUCT, VARIANT -> Shape.STRUCTS;
             case LIST, MAP -> Shape.RANGES;
         };
         memory = layout.memory;
@@ -103,6 +106,7 @@ public final class Column {
         offsets = layout.buffer();
         values = layout.buffer();
         children = layout.next(field.children());
+        dictionary = encoded ? new Column(field, false, layout) : null;
     }
 
     public Field field() {
@@ -114,9 +118,17 @@ public final class Column {
         return size;
     }
 
-    /** A struct's field, a list's elements (0), or a map's keys (0) or values (1). */
+    /** A struct's field, a list's elements (0), a map's keys (0) or values (1), or a variant's two parts. */
     public Column child(int index) {
         return children.get(index);
+    }
+
+    /**
+     * The entries of a column that the scan keeps dictionary-encoded, or null for any other. {@link #getInt} and {@link
+     * #copyInts} then give each row's index among them, and offsets and bulk copies of bytes apply only to the entries.
+     */
+    public Column dictionary() {
+        return dictionary;
     }
 
     /** If false, no row is null. */
@@ -137,7 +149,7 @@ public final class Column {
         return values(Shape.BITS, "getBoolean").getBit(firstValueBit + Objects.checkIndex(row, size));
     }
 
-    /** An int, or a date as days since 1970. */
+    /** An int, a date as days since 1970, or an index into the {@link #dictionary}. */
     public int getInt(int row) {
         return values(Shape.INTS, "getInt").getInt(Objects.checkIndex(row, size));
     }
@@ -182,6 +194,9 @@ public final class Column {
 
     /** A copy of a row's bytes, for the types that {@link #copyBytes} serves. */
     public byte[] getBytes(int row) {
+        if (dictionary != null) {
+            return isNull(row) ? new byte[0] : dictionary.getBytes(getInt(row));
+        }
         require(hasBytes(), "getBytes");
         int start = offset(Objects.checkIndex(row, size));
         byte[] bytes = new byte[offset(row + 1) - start];
@@ -204,7 +219,7 @@ public final class Column {
 
     /**
      * Any value as an object, or null. Dates and times come as {@code java.time} values, bytes as a {@link ByteBuffer},
-     * a struct or list as a {@link List}, and a map as a {@link java.util.Map} in the stored order.
+     * a struct, list or variant as a {@link List}, and a map as a {@link java.util.Map} in the stored order.
      */
     public Object get(int row) {
         return isNull(row) ? null : BoxedValues.of(this, row);
@@ -296,7 +311,8 @@ public final class Column {
     private CramponException misuse(String method) {
         String type = field.type().name().toLowerCase(Locale.ROOT);
         String digits = shape == Shape.DECIMALS ? " of " + field.precision() + " digits" : "";
+        String encoding = dictionary == null ? "" : ", dictionary-encoded";
         return new CramponException.InvalidArgument(
-                method + " does not apply to " + field.name() + ", whose type is " + type + digits, null);
+                method + " does not apply to " + field.name() + ", whose type is " + type + digits + encoding, null);
     }
 }

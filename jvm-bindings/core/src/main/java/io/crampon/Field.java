@@ -30,7 +30,8 @@ public final class Field {
         GEOGRAPHY,
         STRUCT,
         LIST,
-        MAP
+        MAP,
+        VARIANT
     }
 
     private final int id;
@@ -39,6 +40,7 @@ public final class Field {
     private final Type type;
     private final int width;
     private final int scale;
+    private final boolean dictionaryEncoded;
     private final List<Field> children;
 
     private Field(Iterator<String> words) {
@@ -48,6 +50,7 @@ public final class Field {
         type = Type.valueOf(words.next().toUpperCase(Locale.ROOT));
         width = Integer.parseInt(words.next());
         scale = Integer.parseInt(words.next());
+        dictionaryEncoded = Boolean.parseBoolean(words.next());
         children = parseAll(words);
     }
 
@@ -59,16 +62,20 @@ public final class Field {
         return List.of(fields);
     }
 
-    /** The number of fields at all depths. */
+    /** The number of columns at all depths, dictionaries included. */
     static int countAll(List<Field> fields) {
         int count = fields.size();
         for (Field field : fields) {
-            count += countAll(field.children);
+            count += field.dictionaryEncoded ? 1 : countAll(field.children);
         }
         return count;
     }
 
-    /** Iceberg's field id. */
+    boolean dictionaryEncoded() {
+        return dictionaryEncoded;
+    }
+
+    /** Iceberg's field id, or -1 for the parts of a variant. */
     public int id() {
         return id;
     }
@@ -100,7 +107,7 @@ public final class Field {
         return type == Type.FIXED ? width : 0;
     }
 
-    /** A struct's fields, a list's element, or a map's key and value. */
+    /** A struct's fields, a list's element, a map's key and value, or a variant's binary metadata and value. */
     public List<Field> children() {
         return children;
     }

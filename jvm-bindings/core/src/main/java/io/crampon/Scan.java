@@ -54,6 +54,18 @@ public final class Scan implements AutoCloseable {
         }
     }
 
+    /**
+     * Adds a condition that rows must meet from now on, as for a join's dynamic filter. Any thread may call this. Every
+     * {@link SplitReader#next} that starts after it returns obeys it, on open readers too.
+     */
+    public void tighten(Filter filter) {
+        String json = Objects.requireNonNull(filter, "filter").json();
+        handle.use(scan -> {
+            nativeTighten(scan, json);
+            return null;
+        });
+    }
+
     /** Cancels the calls of {@link #open} that are in flight. Readers that are open already keep working. */
     @Override
     public void close() {
@@ -64,6 +76,8 @@ public final class Scan implements AutoCloseable {
     private static native long nativeNew(long context, StorageBridge storage, String description);
 
     private static native String[] nativeFields(long scan);
+
+    private static native void nativeTighten(long scan, String filter);
 
     private static native void nativeFree(long scan);
 }

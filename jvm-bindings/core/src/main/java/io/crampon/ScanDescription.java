@@ -22,9 +22,28 @@ public record ScanDescription(String json) implements Serializable {
             scan.set("schema", schemaJson);
         }
 
-        /** The columns to return, in order. By default, all of the table's. */
+        /** The columns to return, in order, Iceberg's metadata columns among them. By default, all of the table's. */
         public Builder projection(String schemaJson) {
             scan.set("projection", schemaJson);
+            return this;
+        }
+
+        /** Returns only the rows for which {@code filter} is true. Its fields need not be projected. */
+        public Builder filter(Filter filter) {
+            scan.set("filter", Objects.requireNonNull(filter, "filter").json());
+            return this;
+        }
+
+        /** Appends a binary column, with a new id and name, of the sort keys of a string field under a collation. */
+        public Builder addSortKey(int sourceId, String collation, int fieldId, String name) {
+            JsonObject key = new JsonObject().set("source-id", sourceId).set("field-id", fieldId);
+            scan.add("sort-keys", key.setString("collation", collation).setString("name", name));
+            return this;
+        }
+
+        /** Returns a projected top-level string or binary column with a {@link Column#dictionary}. */
+        public Builder addDictionaryColumn(int fieldId) {
+            scan.add("dictionary-columns", fieldId);
             return this;
         }
 

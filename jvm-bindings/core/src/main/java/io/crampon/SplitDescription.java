@@ -49,6 +49,18 @@ public record SplitDescription(String json) implements Serializable {
             return this;
         }
 
+        /** The file's first row id, from which {@code _row_id} counts. Leave it out if the file has none. */
+        public Builder firstRowId(long firstRowId) {
+            split.set("first-row-id", firstRowId);
+            return this;
+        }
+
+        /** The file's data sequence number, for {@code _last_updated_sequence_number}. */
+        public Builder dataSequenceNumber(long sequenceNumber) {
+            split.set("data-sequence-number", sequenceNumber);
+            return this;
+        }
+
         public Builder addPositionDeletes(String path, FileFormat format, long fileSize) {
             return addDeletes("position", file(path, format, fileSize));
         }

@@ -3,21 +3,17 @@ package io.crampon;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.crampon.differential.EnginePlan;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileScanTask;
-import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpecParser;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
-import org.apache.iceberg.SingleValueParser;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.types.Types;
@@ -87,9 +83,7 @@ class DifferentialTest {
                 Scan scan = Scan.create(context, storage, description);
                 var tasks = table.iceberg.newScan().planFiles()) {
             for (FileScanTask task : tasks) {
-                for (long start = 0; start < task.length(); start += 7000) {
-                    rows.addAll(Rows.of(scan, describe(task).range(start, 7000).build()));
-                }
+                EnginePlan.splits(task, 7000).forEach(split -> rows.addAll(Rows.of(scan, split)));
             }
             assertEquals(rows.size(), context.metric("rows-returned"));
             assertEquals(2200 - rows.size(), context.metric("rows-deleted"));
@@ -112,32 +106,5 @@ class DifferentialTest {
                 .open()) {
             Rows.assertSame(expected, Rows.of(ours.newPlan(), storage));
         }
-    }
-
-    private static SplitDescription.Builder describe(FileScanTask task) {
-        DataFile file = task.file();
-        PartitionField region = task.spec().fields().get(0);
-        String value = SingleValueParser.toJson(
-                Types.StringType.get(), file.partition().get(0, String.class));
-        SplitDescription.Builder split = SplitDescription.builder(file.location(), format(file), file.fileSizeInBytes())
-                .specId(file.specId())
-                .partitionValue(region.fieldId(), value);
-        for (DeleteFile delete : task.deletes()) {
-            long size = delete.fileSizeInBytes();
-            if (delete.contentOffset() != null) {
-                split.addDeletionVector(delete.location(), size, delete.contentOffset(), delete.contentSizeInBytes());
-            } else if (delete.content() == FileContent.POSITION_DELETES) {
-                split.addPositionDeletes(delete.location(), format(delete), size);
-            } else {
-                int[] ids =
-                        delete.equalityFieldIds().stream().mapToInt(id -> id).toArray();
-                split.addEqualityDeletes(delete.location(), format(delete), size, ids);
-            }
-        }
-        return split;
-    }
-
-    private static FileFormat format(ContentFile<?> file) {
-        return FileFormat.valueOf(file.format().name());
     }
 }
