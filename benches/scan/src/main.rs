@@ -1,5 +1,6 @@
 //! Measures the speed and memory of scans. `docs/scan-benchmarks.md` describes the method.
 
+mod filters;
 mod lineitem;
 mod memory;
 mod speed;
@@ -16,10 +17,11 @@ fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     let outcome = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["speed"] => speed::run(),
+        ["filters"] => filters::measure().map(drop),
         ["memory"] => memory::run(),
         [memory::CHILD, scan, split] => memory::scan_once(scan, split),
         _ => {
-            eprintln!("usage: crampon-scan-bench speed|memory");
+            eprintln!("usage: crampon-scan-bench speed|filters|memory");
             return ExitCode::from(2);
         }
     };

@@ -9,11 +9,16 @@ use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use serde_json::json;
 
 use crate::workload::{self, Table, Workload};
-use crate::{OUTPUT, Result};
+use crate::{OUTPUT, Result, filters};
 
-const RUNS: usize = 9;
+pub const RUNS: usize = 9;
 
 pub fn run() -> Result<()> {
+    let results = [deletes()?, filters::measure()?].concat();
+    Ok(std::fs::write(format!("{OUTPUT}/scan.json"), serde_json::to_string_pretty(&results)?)?)
+}
+
+fn deletes() -> Result<Vec<serde_json::Value>> {
     let table = Table::write(3, 1_000_000, 500_000)?;
     let mut cases = vec![("no-deletes", "none deleted".to_owned(), table.without_deletes())];
     for percent in [1, 10, 50] {
@@ -42,7 +47,7 @@ pub fn run() -> Result<()> {
             "baseline_ms": bare, "crampon_ms": ours, "speedup": bare / ours,
         }));
     }
-    Ok(std::fs::write(format!("{OUTPUT}/scan.json"), serde_json::to_string_pretty(&results)?)?)
+    Ok(results)
 }
 
 /// The baseline: every row of every data file, in batches of the size that the scan uses.
@@ -79,14 +84,14 @@ fn check(table: &Table, workload: &Workload) -> Result<()> {
 }
 
 /// The milliseconds that `read` takes, provided that it counts the expected rows.
-fn time(expected_rows: usize, read: impl FnOnce() -> Result<usize>) -> Result<f64> {
+pub fn time(expected_rows: usize, read: impl FnOnce() -> Result<usize>) -> Result<f64> {
     let start = Instant::now();
     let rows = read()?;
     let milliseconds = start.elapsed().as_secs_f64() * 1000.0;
     if rows == expected_rows { Ok(milliseconds) } else { Err(format!("read {rows} rows, not {expected_rows}").into()) }
 }
 
-fn median(mut times: Vec<f64>) -> f64 {
+pub fn median(mut times: Vec<f64>) -> f64 {
     times.sort_by(f64::total_cmp);
     times[times.len() / 2]
 }

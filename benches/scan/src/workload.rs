@@ -32,12 +32,21 @@ pub struct Workload {
 
 impl Table {
     pub fn write(file_count: usize, rows_per_file: usize, rows_per_group: usize) -> Result<Self> {
+        Self::write_with(file_count, rows_per_file, rows_per_group, lineitem::batch)
+    }
+
+    pub fn write_with(
+        file_count: usize,
+        rows_per_file: usize,
+        rows_per_group: usize,
+        batch: impl Fn(std::ops::Range<usize>) -> RecordBatch,
+    ) -> Result<Self> {
         let folder = format!("{OUTPUT}/scan-data-{}", std::process::id());
         std::fs::create_dir_all(&folder)?;
         let mut table = Self { folder, paths: Vec::new(), rows_per_file };
         for file in 0..file_count {
             let (start, end) = (file * rows_per_file, (file + 1) * rows_per_file);
-            let batches = (start..end).step_by(50_000).map(|first| lineitem::batch(first..end.min(first + 50_000)));
+            let batches = (start..end).step_by(50_000).map(|first| batch(first..end.min(first + 50_000)));
             let path = table
                 .put(&format!("data-{file}.parquet"), files::parquet(batches, files::row_groups_of(rows_per_group)))?;
             table.paths.push(path);
