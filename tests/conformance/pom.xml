@@ -40,6 +40,8 @@
           <environmentVariables>
             <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
           </environmentVariables>
+          <!-- As in production: some of ICU4J's own assertions fail on strings that it answers. -->
+          <enableAssertions>false</enableAssertions>
           <forkedProcessTimeoutInSeconds>3600</forkedProcessTimeoutInSeconds>
         </configuration>
       </plugin>

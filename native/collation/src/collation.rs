@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
+use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use crate::builtin::{self, BuiltIn};
@@ -10,6 +11,7 @@ use crate::keys::{self, KeyWriter};
 use crate::locales::{self, Locale};
 use crate::lowercase::Lowercase;
 use crate::name::{Family, Name};
+use crate::order::{Bytes, Order};
 use crate::reference::{Reference, Settings};
 use crate::simd::{self, Kernel, Padded, Vectors};
 use crate::weighted::Weighted;
@@ -67,6 +69,14 @@ pub fn compare_padded(collation: &Collation, left: Padded<'_>, right: Padded<'_>
         }
     }
     simd::dispatch(Compare(collation, left, right))
+}
+
+/// The words by which most comparisons are decided, for Java to read in place. They live as long as `collation`.
+pub fn order_words(collation: &Collation) -> Option<&[AtomicU64]> {
+    match &collation.engine {
+        Engine::Weighted(table) => Some(table.quick.order_words()),
+        Engine::Binary | Engine::Lowercase(_) => None,
+    }
 }
 
 /// Lends the sort key of `text` to `work`, without allocating.
@@ -148,8 +158,7 @@ impl Collation {
     /// The first eight bytes of the sort key as a big-endian number, padded with zeros. Strings whose prefixes differ
     /// order as those do.
     pub fn sort_prefix(&self, text: impl AsRef<[u8]>) -> u64 {
-        let text = text.as_ref();
-        self.quick_prefix(text).unwrap_or_else(|| with_sort_key(self, text, keys::prefix_of))
+        KeyWriter::with(|writer| self.prefix_in(writer, text.as_ref()))
     }
 
     /// A hash that is the same for equal strings, in every process: XXH3 of the sort key.
@@ -186,15 +195,17 @@ impl Collation {
     }
 
     #[inline]
-    pub(crate) fn quick_prefix(&self, text: &[u8]) -> Option<u64> {
-        match &self.engine {
+    pub(crate) fn prefix_in(&self, writer: &mut KeyWriter, text: &[u8]) -> u64 {
+        let quick = match &self.engine {
             Engine::Binary => Some(keys::prefix_of(self.trimmed(text))),
             Engine::Lowercase(_) => None,
-            Engine::Weighted(table) => table.quick_prefix(self.trimmed(text)),
-        }
+            Engine::Weighted(table) => table.quick_prefix(self.trimmed(text), &mut writer.scratch),
+        };
+        quick.unwrap_or_else(|| keys::prefix_of(self.key_in(writer, text)))
     }
 
     /// Appends the sort key of `text`.
+    #[inline]
     pub(crate) fn write_key(&self, writer: &mut KeyWriter, text: &[u8]) {
         let text = self.trimmed(text);
         match &self.engine {
@@ -219,10 +230,7 @@ impl Engine {
         match self {
             Self::Weighted(table) => table.compare(vectors, left, right),
             Self::Lowercase(table) => table.compare(vectors, left, right),
-            Self::Binary => {
-                let at = vectors.mismatch::<false>(left, right);
-                left.text().get(at).cmp(&right.text().get(at))
-            }
+            Self::Binary => Bytes.compare(vectors, left, right),
         }
     }
 }

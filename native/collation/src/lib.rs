@@ -22,6 +22,7 @@ mod keys;
 mod locales;
 mod lowercase;
 mod name;
+mod order;
 mod reference;
 mod search;
 mod simd;
@@ -38,7 +39,7 @@ pub use search::{LikePattern, Pattern};
 /// release.
 #[doc(hidden)]
 pub mod bindings {
-    pub use crate::collation::{Source, compare_padded, open_matched, with_sort_key};
+    pub use crate::collation::{Source, compare_padded, open_matched, order_words, with_sort_key};
     pub use crate::locales::Locale;
     pub use crate::name::{Family, Name, Tag};
     pub use crate::reference::*;

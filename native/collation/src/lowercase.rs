@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use crate::keys::KeyBytes;
-use crate::simd::{Padded, Vectors};
+use crate::order::Order;
 use crate::utf8;
 
 /// No code point from here on has a lowercase form.
@@ -49,24 +49,6 @@ impl Lowercase {
         })
     }
 
-    #[inline(always)]
-    pub(crate) fn compare(&self, vectors: impl Vectors, left: Padded<'_>, right: Padded<'_>) -> Ordering {
-        let at = vectors.mismatch::<true>(left, right);
-        let (left, right) = (left.text(), right.text());
-        if let (Some(&left_byte), Some(&right_byte)) = (left.get(at), right.get(at)) {
-            if (left_byte | right_byte).is_ascii() {
-                return self.lower(left_byte.into()).cmp(&self.lower(right_byte.into()));
-            }
-            let start = utf8::basic_start(left, at);
-            let (left_index, right_index) = (utf8::decode_basic(left, start).0, utf8::decode_basic(right, start).0);
-            let (left_lower, right_lower) = (self.lower(left_index.into()), self.lower(right_index.into()));
-            if left_lower != right_lower && !utf8::is_surrogate(left_index) && !utf8::is_surrogate(right_index) {
-                return left_lower.cmp(&right_lower);
-            }
-        }
-        self.compare_from(left, right, at)
-    }
-
     #[inline(never)]
     fn compare_from(&self, left: &[u8], right: &[u8], mismatch: usize) -> Ordering {
         let start = utf8::shared_boundary(left, right, mismatch);
@@ -85,5 +67,27 @@ impl Lowercase {
             length + character.encode_utf8(&mut room[length..]).len()
         });
         key.keep(length);
+    }
+}
+
+impl Order for Lowercase {
+    const FOLDS: bool = true;
+
+    #[inline(always)]
+    fn guess(&self, left: u8, right: u8) -> Ordering {
+        self.lower(left.into()).cmp(&self.lower(right.into()))
+    }
+
+    #[inline(always)]
+    fn decide(&self, left: &[u8], right: &[u8], at: usize) -> Ordering {
+        if at < left.len() && at < right.len() {
+            let start = utf8::basic_start(left, at);
+            let (left_index, right_index) = (utf8::decode_basic(left, start).0, utf8::decode_basic(right, start).0);
+            let (left_lower, right_lower) = (self.lower(left_index.into()), self.lower(right_index.into()));
+            if left_lower != right_lower && !utf8::is_surrogate(left_index) && !utf8::is_surrogate(right_index) {
+                return left_lower.cmp(&right_lower);
+            }
+        }
+        self.compare_from(left, right, at)
     }
 }

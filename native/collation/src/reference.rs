@@ -5,6 +5,10 @@ use std::ops::Range;
 /// Code points are described this many at a time.
 pub const BLOCK_LENGTH: u32 = 64;
 
+/// Noncharacters that ICU contracts with a letter of each script to mark where the script begins. Real text has none, so
+/// they are always leftovers, and a letter need not count as continuing a contraction because of them.
+pub const MARKERS: [char; 2] = ['\u{FDD0}', '\u{FDD1}'];
+
 /// The collator that defines a collation. It fills the weight table and answers what the table cannot.
 ///
 /// A host whose collator fails unwinds with [`std::panic::resume_unwind`]; the collation stays usable.
@@ -147,10 +151,14 @@ pub struct Character {
     pub lead_class: u8,
     /// The combining class of the last character of its decomposition.
     pub trail_class: u8,
-    /// Whether it can continue a contraction. Marks and characters with prefixes need not say so.
+    /// Whether it can continue a contraction, other than right after one of the [`MARKERS`]. Marks and characters with
+    /// prefixes need not say so.
     pub continues: bool,
     /// Whether a mark after it leaves the string to the reference.
     pub fragile: bool,
+    /// Whether its primary weights are known to stay as they are, even if a mark after it makes the reference
+    /// decompose it.
+    pub steady: bool,
     /// Its value, if numeric ordering is on and it is a digit.
     pub digit: Option<u8>,
     /// The first character of its decomposition, if the reference would match contractions with that.

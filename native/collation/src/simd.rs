@@ -44,17 +44,23 @@ pub(crate) trait Vectors: Copy {
     #[inline(always)]
     fn mismatch<const FOLD: bool>(self, left: Padded<'_>, right: Padded<'_>) -> usize {
         let limit = left.length.min(right.length);
-        let (mut left_rest, mut right_rest, mut at) = (left.buffer, right.buffer, 0);
-        while let (Some(left), Some(right)) = (left_rest.split_first_chunk(), right_rest.split_first_chunk()) {
-            let equal = self.block_mismatch::<FOLD>(left.0, right.0);
-            at += equal;
-            if equal < WIDTH || at >= limit {
-                return at.min(limit);
+        let (room, mut at) = (left.buffer.len().min(right.buffer.len()), 0);
+        while at + WIDTH <= room {
+            // SAFETY: both buffers have a whole block at `at`, and arrays of bytes need no alignment.
+            let block = |text: Padded<'_>| unsafe { &*text.buffer.as_ptr().add(at).cast::<[u8; WIDTH]>() };
+            let equal = self.block_mismatch::<FOLD>(block(left), block(right));
+            if equal < WIDTH || at + WIDTH >= limit {
+                return limit.min(at + equal);
             }
-            (left_rest, right_rest) = (left.1, right.1);
+            at += WIDTH;
         }
-        at + word_mismatch::<FOLD>(&left_rest[..limit - at], &right_rest[..limit - at])
+        at + tail_mismatch::<FOLD>(&left.buffer[at..limit], &right.buffer[at..limit])
     }
+}
+
+#[inline(never)]
+fn tail_mismatch<const FOLD: bool>(left: &[u8], right: &[u8]) -> usize {
+    word_mismatch::<FOLD>(left, right)
 }
 
 /// Work that is compiled once for each instruction set. Implementations must be inlined to use it.

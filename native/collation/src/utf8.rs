@@ -22,28 +22,28 @@ pub(crate) fn basic_start(text: &[u8], at: usize) -> usize {
     back(back(at))
 }
 
+/// The table index of the first character and the text after it, if that is a well-formed sequence of up to three
+/// bytes. It may be a surrogate.
+#[inline(always)]
+pub(crate) fn split_basic(text: &[u8]) -> Option<(u16, &[u8])> {
+    let trail = |byte: u8| u32::from(byte ^ 0x80);
+    match *text {
+        [lead @ ..0x80, ref rest @ ..] => Some((lead.into(), rest)),
+        [lead @ 0xC2..0xE0, second, ref rest @ ..] if trail(second) < 0x40 => {
+            Some((u16::from(lead & 0x1F) << 6 | trail(second) as u16, rest))
+        }
+        [lead @ 0xE0..=0xFF, second, third, ref rest @ ..] if trail(second) | trail(third) < 0x40 => {
+            let value = (u32::from(lead) - 0xE0) << 12 | trail(second) << 6 | trail(third);
+            (0x800..0x1_0000).contains(&value).then_some((value as u16, rest))
+        }
+        _ => None,
+    }
+}
+
 /// The table index and the end of the character at `at`, which must be inside `text`.
 #[inline(always)]
 pub(crate) fn decode_basic(text: &[u8], at: usize) -> (u16, usize) {
-    let lead = u16::from(text[at]);
-    if lead < 0x80 {
-        return (lead, at + 1);
-    }
-    if lead < 0xE0 {
-        if let Some(&second) = text.get(at + 1)
-            && lead >= 0xC2
-            && is_continuation(second)
-        {
-            return ((lead & 0x1F) << 6 | u16::from(second & 0x3F), at + 2);
-        }
-    } else if let Some(&[second, third]) = text.get(at + 1..at + 3) {
-        let (second, third) = (u16::from(second ^ 0x80), u16::from(third ^ 0x80));
-        let value = lead << 12 | second << 6 | third;
-        if lead < 0xF0 && second | third < 0x40 && value >= 0x800 {
-            return (value, at + 3);
-        }
-    }
-    (NOT_BASIC, at + 1)
+    split_basic(&text[at..]).map_or((NOT_BASIC, at + 1), |(index, rest)| (index, text.len() - rest.len()))
 }
 
 /// The character at `at`, which must be inside `text`, and its end.

@@ -3,7 +3,11 @@
 use super::strings::{Layout, Strings, between};
 use crate::collation::{Collation, Engine};
 use crate::error::{Error, Result};
+use crate::order::{Bytes, Order};
 use crate::simd::{self, Kernel, Vectors};
+
+/// As many rows as a byte can number.
+const GROUP: usize = 256;
 
 impl Collation {
     /// Writes -1, 0 or 1 as each row of `left` sorts before, with or after that of `right`. Nulls sort first and
@@ -40,25 +44,12 @@ impl Kernel for CompareRows<'_> {
             false,
         ) = (&left.layout, &right.layout, left.validity, right.validity, collation.trims())
         {
-            let rows = left_offsets.windows(2).zip(right_offsets.windows(2)).map(|(left, right)| {
-                let left = between(left_bytes, left[0] as usize, left[1] as usize);
-                (left, between(right_bytes, right[0] as usize, right[1] as usize))
-            });
-            match collation.engine() {
-                Engine::Weighted(table) => {
-                    for (order, (left, right)) in orders.iter_mut().zip(rows) {
-                        *order = table.compare(vectors, left, right) as i8;
-                    }
-                    return;
-                }
-                Engine::Lowercase(table) => {
-                    for (order, (left, right)) in orders.iter_mut().zip(rows) {
-                        *order = table.compare(vectors, left, right) as i8;
-                    }
-                    return;
-                }
-                Engine::Binary => {}
-            }
+            let (left, right) = ((*left_offsets, *left_bytes), (*right_offsets, *right_bytes));
+            return match collation.engine() {
+                Engine::Weighted(table) => compare_adjacent(&**table, vectors, left, right, orders),
+                Engine::Lowercase(table) => compare_adjacent(&**table, vectors, left, right, orders),
+                Engine::Binary => compare_adjacent(&Bytes, vectors, left, right, orders),
+            };
         }
         for (row, order) in orders.iter_mut().enumerate() {
             *order = match (left.get(row), right.get(row)) {
@@ -67,4 +58,60 @@ impl Kernel for CompareRows<'_> {
             } as i8;
         }
     }
+}
+
+/// Takes rows a group at a time. Most unequal strings differ in their first character, so one pass decides what ASCII
+/// first characters can and lists the other rows, without a branch to mispredict. A second pass compares those in full.
+#[inline(always)]
+fn compare_adjacent(
+    table: &impl Order,
+    vectors: impl Vectors,
+    (left_offsets, left_bytes): (&[i32], &[u8]),
+    (right_offsets, right_bytes): (&[i32], &[u8]),
+    orders: &mut [i8],
+) {
+    let (mut undecided, mut guesses) = ([0; GROUP], true);
+    for (number, orders) in orders.chunks_mut(GROUP).enumerate() {
+        let rows = number * GROUP..number * GROUP + orders.len() + 1;
+        let (left_offsets, right_offsets) = (&left_offsets[rows.clone()], &right_offsets[rows]);
+        // Guessing is a waste on another script or a shared start, but the data may change.
+        let mut count = orders.len();
+        if guesses || number % 16 == 0 {
+            count =
+                guess_group(table, (left_offsets, left_bytes), (right_offsets, right_bytes), orders, &mut undecided);
+            guesses = count < orders.len() / 2;
+        }
+        let is_all = count == orders.len();
+        for (place, &listed) in undecided[..count].iter().enumerate() {
+            let row = if is_all { place } else { usize::from(listed) };
+            let left = between(left_bytes, left_offsets[row] as usize, left_offsets[row + 1] as usize);
+            let right = between(right_bytes, right_offsets[row] as usize, right_offsets[row + 1] as usize);
+            orders[row] = table.compare(vectors, left, right) as i8;
+        }
+    }
+}
+
+/// Lists the rows whose first bytes decide nothing, and gives their number.
+#[inline(never)]
+fn guess_group(
+    table: &impl Order,
+    (left_offsets, left_bytes): (&[i32], &[u8]),
+    (right_offsets, right_bytes): (&[i32], &[u8]),
+    orders: &mut [i8],
+    undecided: &mut [u8; GROUP],
+) -> usize {
+    const NO_GUESS: u8 = 0x80;
+    let first_byte = |offsets: &[i32], bytes: &[u8], row: usize| {
+        let (start, end) = (offsets[row], offsets[row + 1]);
+        bytes.get(start as u32 as usize).filter(|_| start != end).copied().unwrap_or(NO_GUESS)
+    };
+    let (left_offsets, right_offsets) = (&left_offsets[..orders.len() + 1], &right_offsets[..orders.len() + 1]);
+    let mut count = 0;
+    for (row, order) in orders.iter_mut().enumerate() {
+        let (left, right) = (first_byte(left_offsets, left_bytes, row), first_byte(right_offsets, right_bytes, row));
+        *order = table.guess(left, right) as i8 & !((left | right) as i8 >> 7);
+        undecided[count % GROUP] = row as u8;
+        count += usize::from(*order == 0);
+    }
+    count
 }

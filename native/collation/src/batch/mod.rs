@@ -12,7 +12,7 @@ pub use strings::Strings;
 use crate::collation::Collation;
 use crate::error::Result;
 use crate::hash;
-use crate::keys::{self, KeyWriter, SortKeys};
+use crate::keys::{KeyWriter, SortKeys};
 
 impl Collation {
     /// Replaces `keys` with the sort key of each row. A null has the empty key.
@@ -35,11 +35,7 @@ impl Collation {
 
     /// [`Self::sort_prefix`] for each row; zero for a null.
     pub fn sort_prefixes(&self, strings: &Strings<'_>, prefixes: &mut [u64]) -> Result<()> {
-        KeyWriter::with(|writer| {
-            strings.map(prefixes, 0, |text| {
-                self.quick_prefix(text).unwrap_or_else(|| keys::prefix_of(self.key_in(writer, text)))
-            })
-        })
+        KeyWriter::with(|writer| strings.map(prefixes, 0, |text| self.prefix_in(writer, text)))
     }
 
     /// [`Self::hash`] for each row; zero for a null.

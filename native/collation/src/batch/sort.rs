@@ -14,50 +14,35 @@ impl Collation {
         strings.check_results(permutation.len())?;
         let mut keys = SortKeys::default();
         self.sort_keys(strings, &mut keys);
-        let (nulls, mut items): (Vec<u128>, _) =
-            (0..strings.len() as u128).partition(|&row| strings.get(row as usize).is_none());
+        let (mut nulls, mut items) = (Vec::new(), Vec::with_capacity(strings.len()));
+        for row in 0..strings.len() {
+            if strings.get(row).is_some() { &mut items } else { &mut nulls }.push(row as u128);
+        }
+        // Room to read a whole number at the end of the last key.
+        keys.writer.bytes.extend(&[0; 16]);
         sort_items(&keys, &mut items);
         permutation.iter_mut().zip(nulls.iter().chain(&items)).for_each(|(row, &item)| *row = item as u32);
         Ok(())
     }
 }
 
-/// Sorts by the first slice in which the keys differ, then each run of ties by the next.
+/// Sorts by the first slice of the keys, then each run of ties by the next.
 fn sort_items(keys: &SortKeys, items: &mut [u128]) {
-    let key = |item: u128, depth: usize| &keys.get(item as u32 as usize)[depth..];
+    let (bytes, offsets) = (keys.bytes(), keys.offsets());
     // A list instead of recursion, since keys can be long and a host's stack short.
     let mut pending = vec![(items, 0)];
-    while let Some((items, mut depth)) = pending.pop() {
-        let Some(&first) = items.first() else { continue };
-        let mut shared = key(first, depth);
-        for &item in &items[1..] {
-            if shared.len() < SLICE / 2 {
-                shared = &[];
-                break;
-            }
-            let key = key(item, depth);
-            if !key.starts_with(shared) {
-                shared = &shared[..shared.iter().zip(key).take_while(|(left, right)| left == right).count()];
-            }
-        }
-        depth += shared.len();
-
+    while let Some((items, depth)) = pending.pop() {
+        // Without a branch in this loop, its cache misses overlap.
         for item in items.iter_mut() {
-            *item = slice(key(*item, depth)) | u128::from(*item as u32);
+            let row = *item as u32;
+            let start = offsets[row as usize] + depth;
+            let left = (offsets[row as usize + 1] - start).min(SLICE + 1);
+            let slice = u128::from_be_bytes(*bytes[start..].first_chunk().expect("the keys are padded"));
+            *item = slice & !(u128::MAX >> (8 * left.min(SLICE))) | (left as u128) << 32 | u128::from(row);
         }
         items.sort_unstable();
         let ties = items.chunk_by_mut(|left, right| left >> 32 == right >> 32);
         let unfinished = |tie: &&mut [u128]| tie.len() > 1 && usize::from((tie[0] >> 32) as u8) > SLICE;
         pending.extend(ties.filter(unfinished).map(|tie| (tie, depth + SLICE)));
     }
-}
-
-#[inline]
-fn slice(key: &[u8]) -> u128 {
-    let bytes = key.first_chunk().copied().unwrap_or_else(|| {
-        let mut bytes = [0; 16];
-        bytes[..key.len()].copy_from_slice(key);
-        bytes
-    });
-    u128::from_be_bytes(bytes) >> 40 << 40 | (key.len().min(SLICE + 1) as u128) << 32
 }

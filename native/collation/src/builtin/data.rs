@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use icu_collator::provider::{Baked, CollationData, CollationDiacritics, CollationReordering};
 use icu_collections::char16trie::Char16Trie;
 
-use crate::reference::Element;
+use crate::reference::{Element, MARKERS};
 
 type Table = &'static CollationData<'static>;
 
@@ -138,7 +138,7 @@ impl Data {
         Self { tailoring, reordering, diacritics, drops_dot, numeric, continuations }
     }
 
-    /// Whether `character` stands after the first in any contraction.
+    /// Whether `character` stands after the first in any contraction, other than right after a marker.
     pub(super) fn continues(&self, character: char) -> bool {
         static IN_ROOT: LazyLock<BTreeSet<char>> = LazyLock::new(|| continuations(ROOT));
         self.continuations.contains(&character) || IN_ROOT.contains(&character)
@@ -190,12 +190,14 @@ impl Data {
 
 fn continuations(table: Table) -> BTreeSet<char> {
     let mut found = BTreeSet::new();
-    for range in table.trie.iter_ranges() {
+    for mut range in table.trie.iter_ranges() {
         let mapping = Mapping { table, bits: range.value };
         if matches!(mapping.tag(), Some(PREFIX | CONTRACTION)) {
+            let is_marker = range.range.all(|code_point| MARKERS.map(u32::from).contains(&code_point));
             let (plain, prefixed) = mapping.prefixes();
             for mapping in prefixed.into_iter().map(|(_, mapping)| mapping).chain([plain]) {
-                found.extend(mapping.contractions().1.into_iter().flat_map(|(context, _)| context));
+                let contexts = mapping.contractions().1.into_iter().map(|(context, _)| context);
+                found.extend(contexts.flat_map(|context| context.into_iter().skip(is_marker.into())));
             }
         }
     }

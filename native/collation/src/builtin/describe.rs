@@ -43,6 +43,9 @@ pub(super) fn describe(data: &Data, character: char) -> Character {
         described.elements = None;
     } else {
         described.fragile = true;
+        let contracts = |piece: &Piece| !data.mapping(piece.character).prefixes().0.contractions().1.is_empty();
+        let primaries = described.elements.iter().flatten().filter(|element| element.primary != 0).count();
+        described.steady = !pieces.iter().any(contracts) && (last.class == 0 || primaries == 1);
         described.base = Some(first.character).filter(|_| described.continues);
         described.contractions = reaching_out(data, &pieces);
     }

@@ -55,7 +55,8 @@ impl Like {
         match self.segments.as_slice() {
             [first, middle @ .., last] => {
                 // The earliest match of each segment leaves the most for the others.
-                let rest = take(first, text).and_then(|rest| middle.iter().try_fold(rest, take_first));
+                let rest = take(first, text)
+                    .and_then(|rest| middle.iter().try_fold(rest, |rest, parts| take_first(rest, parts)));
                 rest.is_some_and(|rest| self.ends(rest, last))
             }
             [whole] if whole.is_empty() => self.collation.equals_untrimmed(text, b""),
@@ -91,7 +92,7 @@ fn take<'a>(parts: &[Part], text: &'a [u8]) -> Option<&'a [u8]> {
 }
 
 /// What is left after the first match of `parts` in `text`.
-fn take_first<'a>(text: &'a [u8], parts: &Vec<Part>) -> Option<&'a [u8]> {
+fn take_first<'a>(text: &'a [u8], parts: &[Part]) -> Option<&'a [u8]> {
     if parts.is_empty() {
         return Some(text);
     }

@@ -6,6 +6,7 @@ use super::halves::{self, Half, Halves};
 use super::matching::{self, Haystack};
 use crate::reference::{Anchor, Cluster};
 use crate::utf8;
+use crate::weighted::table::is_after_marker;
 use crate::weighted::walk::Walker;
 use crate::weighted::{Leftover, Weighted};
 
@@ -83,7 +84,7 @@ fn start_of_tail(table: &Weighted, text: &[u8], count: usize) -> usize {
         return 0;
     }
     let (mut at, mut found) = (text.len(), 0);
-    while at > 0 && found < count {
+    while at > 0 && (found < count || is_after_marker(text, at)) {
         let character;
         (character, at) = utf8::decode_before(text, at);
         found += usize::from(u16::try_from(character).is_ok_and(|index| table.quick.search(index).0 != 0));

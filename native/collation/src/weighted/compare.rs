@@ -1,37 +1,51 @@
 //! Comparison from the first difference on. The result is always that of comparing the two sort keys.
 
 use std::cmp::Ordering;
+use std::hint::select_unpredictable;
 
 use smallvec::SmallVec;
 
 use super::quick::OrderWord;
+use super::table::{MARKER_MIDDLE, is_after_marker};
 use super::walk::Walker;
 use super::{Leftover, Weighted};
 use crate::keys::KeyWriter;
-use crate::simd::{Padded, Vectors};
+use crate::order::Order;
 use crate::utf8;
 
-impl Weighted {
+impl Order for Weighted {
+    const FOLDS: bool = false;
+
     #[inline(always)]
-    pub(crate) fn compare(&self, vectors: impl Vectors, left: Padded<'_>, right: Padded<'_>) -> Ordering {
-        let at = vectors.mismatch::<false>(left, right);
-        let (left, right) = (left.text(), right.text());
-        if let (Some(&left_byte), Some(&right_byte)) = (left.get(at), right.get(at)) {
-            let ((left_index, left_end), (right_index, right_end)) = if (left_byte | right_byte).is_ascii() {
-                ((left_byte.into(), at + 1), (right_byte.into(), at + 1))
-            } else {
-                let start = utf8::basic_start(left, at);
-                (utf8::decode_basic(left, start), utf8::decode_basic(right, start))
-            };
+    fn guess(&self, left: u8, right: u8) -> Ordering {
+        let (left, right) = (self.quick.order(left.into()), self.quick.order(right.into()));
+        select_unpredictable(left.are_closed(right), left.primary(), right.primary()).cmp(&right.primary())
+    }
+
+    #[inline(always)]
+    fn decide(&self, left: &[u8], right: &[u8], at: usize) -> Ordering {
+        if at < left.len() && at < right.len() {
+            let start = utf8::basic_start(left, at);
+            let (left_index, right_index) = (utf8::decode_basic(left, start).0, utf8::decode_basic(right, start).0);
             let (left_word, right_word) = (self.quick.order(left_index), self.quick.order(right_index));
             if left_word.primary() != right_word.primary()
-                && self.is_settled(left_word, left, left_end)
-                && self.is_settled(right_word, right, right_end)
+                && left.get(start.saturating_sub(2)) != Some(&MARKER_MIDDLE)
+                && (left_word.are_closed(right_word) || self.are_settled(left, right, start))
             {
                 return left_word.primary().cmp(&right_word.primary());
             }
         }
         self.compare_from(left, right, at)
+    }
+}
+
+impl Weighted {
+    #[inline(never)]
+    fn are_settled(&self, left: &[u8], right: &[u8], start: usize) -> bool {
+        [left, right].into_iter().all(|text| {
+            let (word, _, end) = self.word_at(text, start);
+            self.is_settled(word, text, end)
+        })
     }
 
     /// Whether `word`, of the character that ends at `end`, holds whatever follows.
@@ -55,7 +69,8 @@ impl Weighted {
             return Ordering::Equal;
         }
         let start = utf8::shared_boundary(left, right, mismatch);
-        self.compare_quick(left, right, start).unwrap_or_else(|| self.compare_walked(left, right, start))
+        let quick = if is_after_marker(left, start) { None } else { self.compare_quick(left, right, start) };
+        quick.unwrap_or_else(|| self.compare_walked(left, right, start))
     }
 
     /// Compares character by character, remembering the first difference at each lower level.
@@ -84,25 +99,18 @@ impl Weighted {
                     minors = minors.then(left_word.minor().cmp(&right_word.minor()));
                     continue;
                 }
-                order = self.compare_expansions(left_index, right_index)?;
+                // As between most Korean syllables, a later primary weight may decide.
+                order = self.quick.keys().word(left_index).order(self.quick.keys().word(right_index))?;
             }
             let settled = self.is_settled(left_word, left, left_at) && self.is_settled(right_word, right, right_at);
             return settled.then_some(order);
         }
     }
 
-    /// Orders two characters with the same first primary weight by their others, as for most Korean syllables.
-    #[inline(always)]
-    fn compare_expansions(&self, left: u16, right: u16) -> Option<Ordering> {
-        let (left, right) = (self.quick.key(left), self.quick.key(right));
-        let ignored = 8 * (super::quick::KeyWord::MOST_BYTES - left.length().min(right.length()));
-        Some((left.rank() >> ignored).cmp(&(right.rank() >> ignored))).filter(|order| order.is_ne())
-    }
-
     #[inline(never)]
     fn compare_walked(&self, left: &[u8], right: &[u8], mut start: usize) -> Ordering {
         let follows = |text: &[u8], at: usize| at < text.len() && self.entry(utf8::decode(text, at).0).follows;
-        while start > 0 && (follows(left, start) || follows(right, start)) {
+        while start > 0 && (follows(left, start) || follows(right, start) || is_after_marker(left, start)) {
             start = utf8::decode_before(left, start).1;
         }
         let (mut left_weights, mut right_weights) =

@@ -1,25 +1,20 @@
 //! Sort keys in ICU's format: the primary weights, with repeated lead bytes left out, then the other levels.
 
 use super::levels::{self, Cursor, Step};
-use super::quick::KeyWord;
+use super::quick_key::Draft;
 use super::walk::Walker;
 use super::{Leftover, Weighted};
-use crate::keys::{self, KeyBytes};
+use crate::keys::KeyBytes;
 use crate::reference::{Element, Strength};
-use crate::utf8;
 
 /// What ends a run of primary weights with one compressible lead byte, before a lower or a higher weight.
-const BEFORE_LOWER: u8 = 0x03;
-const BEFORE_HIGHER: u8 = 0xFF;
-
-/// The quick route reserves room for the worst case, which would be wasteful for a longer string.
-const LONGEST_QUICK: usize = 1 << 13;
+pub(super) const BEFORE_LOWER: u8 = 0x03;
+pub(super) const BEFORE_HIGHER: u8 = 0xFF;
 
 /// Working space that is kept from one key to the next.
 #[derive(Debug, Default)]
 pub(crate) struct KeyScratch {
-    /// For each character with an uncommon weight: the number of elements before it, and its code point.
-    uncommon: Vec<(u16, u16)>,
+    draft: Option<Box<Draft>>,
     elements: Vec<Element>,
     steps: Vec<Step>,
 }
@@ -34,71 +29,46 @@ impl KeyScratch {
 impl Weighted {
     #[inline]
     pub(crate) fn write_key(&self, text: &[u8], scratch: &mut KeyScratch, key: &mut KeyBytes) {
-        if self.write_quick(text, scratch, key).is_none() && self.write_walked(text, scratch, key).is_err() {
-            key.extend(&self.leave_to_reference().sort_key(&String::from_utf8_lossy(text)));
+        let draft = scratch.draft.get_or_insert_with(Draft::new);
+        if self.settings.strength == Strength::Identical || self.draft_primaries::<false>(text, draft).is_none() {
+            return self.write_slowly(text, scratch, key);
+        }
+        if self.finish_draft(draft, key).is_none() {
+            self.write_draft(draft, &mut scratch.steps, key);
         }
     }
 
     /// The key's first eight bytes, if they are all primary and the quick table has them.
-    pub(crate) fn quick_prefix(&self, text: &[u8]) -> Option<u64> {
-        let mut room = [0; 24];
-        let (mut key, mut group, mut at) = (Cursor { room: &mut room, length: 0 }, 0, 0);
-        while at < text.len() {
-            let index;
-            (index, at) = utf8::decode_basic(text, at);
-            let word = Some(self.quick.key(index)).filter(|word| !word.is_missing())?;
-            // Only now is it certain that no contraction changes the characters so far.
-            if key.length >= 8 {
-                break;
-            }
-            write_word(word, &mut group, &mut key)?;
-        }
-        (key.length >= 8).then(|| keys::prefix_of(&room))
+    pub(crate) fn quick_prefix(&self, text: &[u8], scratch: &mut KeyScratch) -> Option<u64> {
+        let draft = scratch.draft.get_or_insert_with(Draft::new);
+        self.draft_primaries::<true>(text, draft)?;
+        draft.primaries().first_chunk().copied().map(u64::from_be_bytes)
     }
 
-    #[inline]
-    fn write_quick(&self, text: &[u8], scratch: &mut KeyScratch, bytes: &mut KeyBytes) -> Option<()> {
-        const _: () = assert!(LONGEST_QUICK * KeyWord::MOST_ELEMENTS <= u16::MAX as usize);
-        if text.len() > LONGEST_QUICK || self.settings.strength == Strength::Identical {
-            return None;
-        }
-        if scratch.uncommon.len() <= text.len() {
-            scratch.uncommon.resize(text.len() + 1, (0, 0));
-        }
-        let uncommon = scratch.uncommon.as_mut_slice();
-        let mut key = Cursor { room: bytes.room(text.len() * (KeyWord::MOST_BYTES + 2) + 8), length: 0 };
-        let (mut at, mut group, mut elements, mut found) = (0, 0, 0, 0);
-        while at < text.len() {
-            let index;
-            (index, at) = utf8::decode_basic(text, at);
-            let word = self.quick.key(index);
-            if word.is_missing() {
-                return None;
-            }
-            write_word(word, &mut group, &mut key)?;
-            // Stored always and kept sometimes, because accents and capitals are too irregular to branch on.
-            uncommon[found] = (elements as u16, index);
-            found += usize::from(word.is_uncommon());
-            elements += word.elements();
-        }
-        let length = key.length;
-        bytes.keep(length);
-
-        scratch.steps.clear();
+    /// Writes a draft's primary level, and the other levels from the elements of its uncommon characters.
+    #[inline(never)]
+    fn write_draft(&self, draft: &Draft, steps: &mut Vec<Step>, bytes: &mut KeyBytes) {
+        bytes.extend(draft.primaries());
+        steps.clear();
         let mut done = 0;
-        for &(before, index) in &uncommon[..found] {
-            let mut commons = usize::from(before) - done;
+        for (before, index) in draft.uncommon() {
+            let mut commons = before - done;
             let own = self.entry(index).elements();
-            done += commons + own.len();
+            done = before + own.len();
             for &element in own {
-                scratch.steps.push(Step { commons: std::mem::take(&mut commons), element, shifted: false });
+                steps.push(Step { commons: std::mem::take(&mut commons), element, shifted: false });
             }
         }
-        self.write_levels(&scratch.steps, elements - done, elements, bytes);
-        Some(())
+        self.write_levels(steps, draft.elements() - done, draft.elements(), bytes);
     }
 
     #[inline(never)]
+    fn write_slowly(&self, text: &[u8], scratch: &mut KeyScratch, key: &mut KeyBytes) {
+        if self.write_walked(text, scratch, key).is_err() {
+            key.extend(&self.leave_to_reference().sort_key(&String::from_utf8_lossy(text)));
+        }
+    }
+
     fn write_walked(&self, text: &[u8], scratch: &mut KeyScratch, key: &mut KeyBytes) -> Result<(), Leftover> {
         if self.settings.strength == Strength::Identical {
             return Err(Leftover);
@@ -147,33 +117,10 @@ impl Weighted {
         self.write_levels(&scratch.steps, commons, elements.len(), bytes);
     }
 
-    #[inline(always)]
     fn write_levels(&self, steps: &[Step], trailing: usize, elements: usize, bytes: &mut KeyBytes) {
         let mut key = Cursor { room: bytes.room(levels::room_needed(steps.len(), elements)), length: 0 };
         levels::write(&self.settings, steps, trailing, &mut key);
         let length = key.length;
         bytes.keep(length);
     }
-}
-
-/// Writes a character's primary bytes. `group` is the compressible lead byte in force, or zero.
-#[inline(always)]
-fn write_word(word: KeyWord, group: &mut u8, key: &mut Cursor<'_>) -> Option<()> {
-    if word.group() != *group {
-        if *group != 0 {
-            let lead = if word.group() == 0 { word.bytes()[0] } else { word.group() };
-            // Script reordering can give two groups one lead byte; telling them apart takes the whole weight.
-            if lead == *group {
-                return None;
-            }
-            key.byte(if lead < *group { BEFORE_LOWER } else { BEFORE_HIGHER });
-        }
-        *group = word.group();
-        if *group != 0 {
-            key.byte(*group);
-        }
-    }
-    key.room[key.length..key.length + 8].copy_from_slice(&word.bytes());
-    key.length += word.length();
-    Some(())
 }

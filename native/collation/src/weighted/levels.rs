@@ -3,7 +3,7 @@
 use crate::reference::{CaseFirst, Element, Settings, Strength};
 
 const COMMON: u16 = Element::COMMON;
-const LEVEL_SEPARATOR: u8 = 1;
+pub(super) const LEVEL_SEPARATOR: u8 = 1;
 
 /// One element's weights, after a run of elements that are common at every level.
 #[derive(Clone, Copy, Debug)]
@@ -16,14 +16,32 @@ pub(super) struct Step {
 
 /// How a level writes a run: from `low` up before a lower weight or the end, and from `high` down before a higher one.
 #[derive(Clone, Copy)]
-struct Runs {
+pub(super) struct Runs {
     low: u8,
     high: u8,
     /// The longest run that one byte holds.
-    longest: u8,
+    pub(super) longest: u8,
 }
 
-const SECONDARY: Runs = Runs { low: 0x05, high: 0x45, longest: 33 };
+impl Runs {
+    /// The byte for a longest run that goes on.
+    #[inline(always)]
+    pub(super) fn full(self) -> u8 {
+        self.before_lower(self.longest)
+    }
+
+    #[inline(always)]
+    pub(super) fn before_lower(self, count: u8) -> u8 {
+        (self.low - 1).wrapping_add(count)
+    }
+
+    #[inline(always)]
+    pub(super) fn before_higher(self, count: u8) -> u8 {
+        (self.high + 1).wrapping_sub(count)
+    }
+}
+
+pub(super) const SECONDARY: Runs = Runs { low: 0x05, high: 0x45, longest: 33 };
 const TERTIARY: Runs = Runs { low: 0x05, high: 0xC5, longest: 97 };
 const TERTIARY_LOWER_FIRST: Runs = Runs { low: 0x05, high: 0x45, longest: 33 };
 const TERTIARY_UPPER_FIRST: Runs = Runs { low: 0x85, high: 0xC5, longest: 33 };
@@ -60,11 +78,11 @@ impl Cursor<'_> {
     #[inline(always)]
     fn run(&mut self, runs: Runs, mut count: usize, before_higher: bool) {
         while count > runs.longest.into() {
-            self.byte(runs.low + (runs.longest - 1));
+            self.byte(runs.full());
             count -= usize::from(runs.longest);
         }
-        let step = (count as u8).wrapping_sub(1);
-        self.room[self.length] = if before_higher { runs.high.wrapping_sub(step) } else { runs.low.wrapping_add(step) };
+        self.room[self.length] =
+            if before_higher { runs.before_higher(count as u8) } else { runs.before_lower(count as u8) };
         self.length += usize::from(count != 0);
     }
 }
@@ -181,7 +199,7 @@ fn case_first(settings: &Settings) -> CaseFirst {
 }
 
 #[inline(always)]
-fn tertiary_runs(settings: &Settings) -> Runs {
+pub(super) fn tertiary_runs(settings: &Settings) -> Runs {
     match case_first(settings) {
         CaseFirst::Off => TERTIARY,
         CaseFirst::Lower => TERTIARY_LOWER_FIRST,
@@ -206,6 +224,17 @@ fn tertiary(settings: &Settings, element: Element) -> Option<Option<u16>> {
         CaseFirst::Upper => weight ^ 0xC000,
     };
     Some(Some(moved))
+}
+
+/// The secondary weight if it is above the common one, the inner none if it is that, and the outer none otherwise.
+pub(super) fn higher_secondary(element: Element) -> Option<Option<u16>> {
+    (element.secondary >= COMMON).then_some(Some(element.secondary).filter(|&weight| weight != COMMON))
+}
+
+/// The same for the tertiary weight.
+pub(super) fn higher_tertiary(settings: &Settings, element: Element) -> Option<Option<u16>> {
+    tertiary(settings, element)
+        .filter(|weight| weight.is_none_or(|weight| weight >> 8 >= tertiary_runs(settings).low.into()))
 }
 
 /// A number that orders as the element's tertiary weight does.

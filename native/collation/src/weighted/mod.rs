@@ -8,9 +8,11 @@
 
 mod compare;
 mod key;
+mod key_words;
 mod levels;
 mod numeric;
 pub(crate) mod quick;
+mod quick_key;
 pub(crate) mod table;
 pub(crate) mod walk;
 

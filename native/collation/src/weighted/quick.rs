@@ -5,23 +5,64 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::key_words::{KeyWord, LowerWord, Progress};
 use super::levels;
 use super::table::Entry;
-use crate::reference::{CaseFirst, Element, Settings, Strength};
+use crate::reference::{CaseFirst, Element, Normalization, Settings, Strength};
 use crate::search::halves;
 
 /// Zeroed memory costs nothing until it is written, so a table is as large as the scripts in use.
-type Words = Box<[AtomicU64; 1 << 16]>;
+type Words = [AtomicU64; 1 << 16];
 
 pub(crate) struct QuickTables {
-    order: Words,
-    key: Words,
-    search: Words,
+    order: Box<Words>,
+    key: Box<[Words; 3]>,
+    counted: Box<[AtomicU64; 256]>,
+    search: Box<Words>,
+}
+
+/// The primary word is stored last, and says whether the others are there.
+#[derive(Clone, Copy)]
+pub(super) struct KeyWords<'a> {
+    primary: &'a Words,
+    advance: &'a Words,
+    /// The advances of ASCII once more, stored after the primary words.
+    counted: &'a [AtomicU64; 256],
+    lower: &'a Words,
+}
+
+impl KeyWords<'_> {
+    #[inline(always)]
+    pub(super) fn word(&self, index: u16) -> KeyWord {
+        let primary = self.primary[usize::from(index)].load(Ordering::Acquire);
+        KeyWord { primary, advance: Progress(self.advance[usize::from(index)].load(Ordering::Relaxed)) }
+    }
+
+    /// For callers that tell from the advance alone whether there is a word.
+    #[inline(always)]
+    pub(super) fn word_by_advance(&self, index: u16) -> KeyWord {
+        let advance = Progress(self.counted[usize::from(index)].load(Ordering::Acquire));
+        KeyWord { primary: self.primary[usize::from(index)].load(Ordering::Relaxed), advance }
+    }
+
+    #[inline(always)]
+    pub(super) fn lower(&self, index: u16) -> LowerWord {
+        LowerWord(self.lower[usize::from(index)].load(Ordering::Relaxed))
+    }
 }
 
 impl QuickTables {
     pub(super) fn new() -> Self {
-        Self { order: bytemuck::zeroed_box(), key: bytemuck::zeroed_box(), search: bytemuck::zeroed_box() }
+        Self {
+            order: bytemuck::zeroed_box(),
+            key: bytemuck::zeroed_box(),
+            counted: bytemuck::zeroed_box(),
+            search: bytemuck::zeroed_box(),
+        }
+    }
+
+    pub(crate) fn order_words(&self) -> &[AtomicU64] {
+        &*self.order
     }
 
     #[inline(always)]
@@ -30,8 +71,9 @@ impl QuickTables {
     }
 
     #[inline(always)]
-    pub(super) fn key(&self, index: u16) -> KeyWord {
-        KeyWord(self.key[usize::from(index)].load(Ordering::Relaxed))
+    pub(super) fn keys(&self) -> KeyWords<'_> {
+        let [primary, advance, lower] = &*self.key;
+        KeyWords { primary, advance, counted: &self.counted, lower }
     }
 
     /// The character's first two search weights, or one and zero.
@@ -46,9 +88,16 @@ impl QuickTables {
         if entry.follows || first.primary == 0 || elements.iter().any(|&element| settings.is_variable(element)) {
             return;
         }
-        let store = |words: &Words, word: u64| words[usize::from(index)].store(word, Ordering::Relaxed);
+        let store = |words: &Words, word: u64| words[usize::from(index)].store(word, Ordering::Release);
         store(&self.order, OrderWord::new(entry, settings).map_or(0, |word| word.0));
-        store(&self.key, KeyWord::new(elements, settings).map_or(0, |word| word.0));
+        if let Some(word) = KeyWord::new(elements, settings) {
+            store(self.keys().lower, LowerWord::new(elements, settings).0);
+            store(self.keys().advance, word.advance.0);
+            store(self.keys().primary, word.primary);
+            if let Some(counted) = self.counted.get(usize::from(index)) {
+                counted.store(word.advance.0, Ordering::Release);
+            }
+        }
         if !halves::is_opaque(code_point, settings) {
             let mut weights = elements.iter().flat_map(|&element| halves::split(element, settings.strength));
             store(&self.search, weights.next().map_or(0, u64::from) | weights.next().map_or(0, u64::from) << 32);
@@ -57,29 +106,31 @@ impl QuickTables {
 }
 
 /// From the top: the first primary weight (24 bits), flags (8), the accent (16), and the two minor weights (8 each).
+/// Java's `OrderTable` reads the weight and [`Self::CLOSED`] too.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct OrderWord(u64);
 
 impl OrderWord {
-    /// What follows the character can change its primary weight.
-    const OPEN: u64 = 1 << 32;
+    /// Nothing that follows the character can change its primary weight.
+    const CLOSED: u64 = 1 << 32;
     /// It has more than one primary weight.
     const EXPANDS: u64 = 1 << 33;
     /// The accent and minor weights do not tell all about its lower levels.
     const IRREGULAR: u64 = 1 << 34;
 
     /// Stands for the end of a string, which sorts before any character.
-    pub(super) const END: Self = Self(1 << 35);
+    pub(super) const END: Self = Self(1 << 35 | Self::CLOSED);
 
     fn new(entry: Entry<'_>, settings: &Settings) -> Option<Self> {
         let elements = entry.elements();
         let primary = Some(elements[0].primary).filter(|primary| primary & 0xFF == 0)?;
         let contracts = entry.context().is_some_and(|context| !context.contractions.is_empty());
-        // Normalizing can take a tailored accent off its letter and let another mark contract with that instead.
-        let open = contracts || entry.fragile || entry.trail_class != 0;
+        // Normalizing can take an accent off its letter, and let another mark contract with that instead.
+        let may_come_apart = entry.trail_class != 0 && settings.normalization != Normalization::Never;
+        let open = contracts || ((entry.fragile || may_come_apart) && !entry.steady);
         let expands = elements[1..].iter().any(|element| element.primary != 0);
         let lower = Self::lower_levels(elements, settings).filter(|_| !expands).map_or(Self::IRREGULAR, u64::from);
-        let flags = if open { Self::OPEN } else { 0 } | if expands { Self::EXPANDS } else { 0 };
+        let flags = if open { 0 } else { Self::CLOSED } | if expands { Self::EXPANDS } else { 0 };
         Some(Self(u64::from(primary) << 32 | flags | lower))
     }
 
@@ -130,7 +181,13 @@ impl OrderWord {
 
     #[inline(always)]
     pub(super) fn is_open(self) -> bool {
-        self.0 & Self::OPEN != 0
+        self.0 & Self::CLOSED == 0
+    }
+
+    /// Whether both words are there, and neither is open.
+    #[inline(always)]
+    pub(super) fn are_closed(self, other: Self) -> bool {
+        self.0 & other.0 & Self::CLOSED != 0
     }
 
     #[inline(always)]
@@ -141,73 +198,5 @@ impl OrderWord {
     #[inline(always)]
     pub(super) fn is_irregular(self) -> bool {
         self.0 & Self::IRREGULAR != 0
-    }
-}
-
-/// From the bottom: up to five primary bytes, their count (8 bits), the lead byte that they share and leave out if it
-/// is compressible (8), the number of elements (7), and whether any of those is not common (1).
-#[derive(Clone, Copy)]
-pub(super) struct KeyWord(u64);
-
-impl KeyWord {
-    pub(super) const MOST_BYTES: usize = 5;
-    pub(super) const MOST_ELEMENTS: usize = 4;
-
-    fn new(elements: &[Element], settings: &Settings) -> Option<Self> {
-        let group = |element: &Element| if element.compressible { element.lead() } else { 0 };
-        let (mut word, mut length) = ([0; 8], 0);
-        for element in elements.iter().filter(|element| element.primary != 0) {
-            let bytes = element.primary.to_be_bytes();
-            for &byte in bytes[usize::from(element.compressible)..].iter().take_while(|&&byte| byte != 0) {
-                *word[..Self::MOST_BYTES].get_mut(length)? = byte;
-                length += 1;
-            }
-            if group(element) != group(&elements[0]) {
-                return None;
-            }
-        }
-        if elements.len() > Self::MOST_ELEMENTS || elements.iter().any(|element| element.is_ignorable()) {
-            return None;
-        }
-        let uncommon = !elements.iter().all(|&element| levels::is_common(settings, element));
-        word[5..].copy_from_slice(&[length as u8, group(&elements[0]), elements.len() as u8 | u8::from(uncommon) << 7]);
-        Some(Self(u64::from_le_bytes(word)))
-    }
-
-    #[inline(always)]
-    pub(super) fn is_missing(self) -> bool {
-        self.0 == 0
-    }
-
-    /// The primary bytes, followed by bytes to overwrite.
-    #[inline(always)]
-    pub(super) fn bytes(self) -> [u8; 8] {
-        self.0.to_le_bytes()
-    }
-
-    #[inline(always)]
-    pub(super) fn length(self) -> usize {
-        usize::from(self.bytes()[5])
-    }
-
-    #[inline(always)]
-    pub(super) fn group(self) -> u8 {
-        self.bytes()[6]
-    }
-
-    #[inline(always)]
-    pub(super) fn elements(self) -> usize {
-        usize::from(self.bytes()[7] & 0x7F)
-    }
-
-    #[inline(always)]
-    pub(super) fn is_uncommon(self) -> bool {
-        self.0 >> 63 != 0
-    }
-
-    /// The primary bytes as a number that orders as they do.
-    #[inline(always)]
-    pub(super) fn rank(self) -> u64 {
-        self.0.swap_bytes() >> 24
     }
 }

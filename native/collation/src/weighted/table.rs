@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use super::{KeyScratch, Weighted, numeric};
 use crate::keys::KeyBytes;
-use crate::reference::{BLOCK_LENGTH, Character, Cluster, Element, Rule, Strength};
+use crate::reference::{BLOCK_LENGTH, Character, Cluster, Element, MARKERS, Rule, Strength};
 
 /// Blocks are reached through pages, so that an unused plane costs almost nothing.
 const PAGE_BLOCKS: u32 = 64;
@@ -41,6 +41,7 @@ pub(crate) struct Properties {
     /// Whether it can change, or be changed by, the characters before it.
     pub(crate) follows: bool,
     pub(crate) fragile: bool,
+    pub(crate) steady: bool,
 }
 
 /// The part of a [`Character`] that few code points have. Rules are sorted by their context.
@@ -77,6 +78,14 @@ impl<'a> Entry<'a> {
         self.block.contexts.get(usize::from(self.context).wrapping_sub(1))
     }
 }
+
+/// Whether one of the [`MARKERS`] ends at `at`, so that no unit need start there.
+pub(crate) fn is_after_marker(text: &[u8], at: usize) -> bool {
+    matches!(text[..at], [.., 0xEF, MARKER_MIDDLE, 0x90 | 0x91])
+}
+
+/// The second byte of both [`MARKERS`].
+pub(super) const MARKER_MIDDLE: u8 = 0xB7;
 
 impl Weighted {
     #[inline]
@@ -115,7 +124,8 @@ impl Weighted {
     /// what this code expects makes it slow instead of wrong.
     fn drop_inexact(&self, code_point: u32, character: &mut Character) {
         // U+FFFE separates the fields of a merged key, which has rules of its own at every level.
-        let Some(first) = char::from_u32(code_point).filter(|&first| first != '\u{FFFE}') else {
+        let Some(first) = char::from_u32(code_point).filter(|&first| first != '\u{FFFE}' && !MARKERS.contains(&first))
+        else {
             return character.elements = None;
         };
         if let (Some(digit), Some(lead), Some(elements)) =
@@ -147,7 +157,7 @@ impl Block {
         let mut all_properties = [Properties::default(); BLOCK_LENGTH as usize];
         let (mut elements, mut contexts) = (Vec::new(), Vec::new());
         for (properties, character) in all_properties.iter_mut().zip(characters) {
-            let Character { lead_class, trail_class, cluster, digit, fragile, base, .. } = character;
+            let Character { lead_class, trail_class, cluster, digit, fragile, steady, base, .. } = character;
             let own = character.elements.as_deref().unwrap_or_default();
             *properties = Properties {
                 first_element: elements.len() as u16,
@@ -160,6 +170,7 @@ impl Block {
                 supported: character.elements.is_some(),
                 follows: character.continues || lead_class != 0 || digit.is_some() || !character.prefixes.is_empty(),
                 fragile,
+                steady,
             };
             elements.extend_from_slice(own);
             if base.is_some() || !character.contractions.is_empty() || !character.prefixes.is_empty() {

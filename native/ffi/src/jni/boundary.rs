@@ -52,6 +52,12 @@ pub(super) fn call<'local, T: Default>(env: EnvUnowned<'local>, work: impl FnOnc
     })
 }
 
+/// [`call`] for a body that makes no JNI call of its own, and is so short that preparing for one would show.
+#[inline(always)]
+pub(super) fn call_lightly<T: Default>(env: EnvUnowned<'_>, work: impl FnOnce() -> Result<T>) -> T {
+    guard(work).unwrap_or_else(|failure| call(env, |_| Err(failure)))
+}
+
 /// Copies a string argument. Java has checked that it is not null.
 pub(super) fn text(env: &Env, string: &JString) -> Result<String> {
     Ok(string.try_to_string(env)?)

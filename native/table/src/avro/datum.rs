@@ -186,3 +186,20 @@ fn skip_other(shape: &Shape, input: &mut Input<'_>) -> Option<()> {
         },
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_statistic_is_found_in_any_run_and_a_cut_map_is_malformed() {
+        let shape = Shape::Array(Shape::Record(vec![(None, Shape::Integer), (None, Shape::Integer)]).into());
+        // {1: 10} in a plain run, {2: 20, 3: -1} in a run that gives its size, the end, and what follows.
+        let bytes = [2, 2, 20, 3, 8, 4, 40, 6, 1, 0, 99];
+        let input = &mut Input(&bytes);
+        let counts = Datum { shape: &shape, input }.by_field().unwrap();
+        assert_eq!([1, 2, 3, 4].map(|id| counts.count(id)), [Some(10), Some(20), None, None]);
+        assert_eq!((input.0, counts.bytes(1)), (&[99][..], None));
+        assert!((0..10).all(|end| Datum { shape: &shape, input: &mut Input(&bytes[..end]) }.by_field().is_none()));
+    }
+}

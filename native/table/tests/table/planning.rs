@@ -181,6 +181,17 @@ fn identity_values_of_every_type_are_spelled_as_iceberg_json() {
 }
 
 #[test]
+fn a_fixed_partition_value_may_have_a_length_before_it() {
+    // Each of these also decodes the other way, to a wrong value and record count.
+    for (written, expected) in [(json!([2]), "02"), (json!([2, 0x90]), "90")] {
+        let mut table = table_partitioned_by("fixed[1]");
+        let manifest = manifest_of(Entry::data("a").with("record_count", 100), (fixed(1), written));
+        table.commit(&[Manifest { listed: json!({"added_rows_count": 100, "existing_rows_count": 0}), ..manifest }]);
+        assert_eq!(splits(&table).unwrap()[0].partition[&1000], expected);
+    }
+}
+
+#[test]
 fn partitions_are_compared_as_the_spec_says_even_after_promotion() {
     let double = |value| (json!("double"), value);
     for (column_type, data, deletes, applies) in [

@@ -150,6 +150,8 @@ pub(super) fn encode_list(records: &[Json]) -> Vec<u8> {
         (515, "sequence_number", "long"),
         (504, "added_files_count", "int"),
         (505, "existing_files_count", "int"),
+        (512, "added_rows_count", "long"),
+        (513, "existing_rows_count", "long"),
         (520, "first_row_id", "long"),
         (519, "key_metadata", "bytes"),
     ];

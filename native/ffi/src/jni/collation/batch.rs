@@ -1,5 +1,7 @@
 //! The native methods of `io.crampon.StringBatch`, and those of `io.crampon.Collation` that take one.
 
+use std::cell::Cell;
+
 use crampon_collation::{SortKeys, Strings};
 use crampon_host::Error;
 use jni::EnvUnowned;
@@ -90,12 +92,18 @@ extern "system" fn Java_io_crampon_Collation_nativeSortKeys<'local>(
     batch: jlong,
     offsets: JIntArray<'local>,
 ) -> JByteArray<'local> {
+    /// Fresh memory for each batch costs page faults, but a huge batch must not stay around.
+    const LARGEST_KEPT: usize = 4 << 20;
+    thread_local!(static SPARE: Cell<Option<SortKeys>> = const { Cell::new(None) });
+
     call(env, |env| {
-        let mut keys = SortKeys::default();
+        let mut keys = SPARE.take().unwrap_or_default();
         collation(handle).sort_keys(strings(batch), &mut keys);
         java_length(keys.bytes().len(), "the sort keys")?;
         offsets.set_region(env, 0, &keys.offsets().iter().map(|&offset| offset as jint).collect::<Vec<_>>())?;
-        Ok(env.byte_array_from_slice(keys.bytes())?)
+        let bytes = env.byte_array_from_slice(keys.bytes())?;
+        SPARE.set(Some(keys).filter(|keys| keys.bytes().len() + size_of_val(keys.offsets()) <= LARGEST_KEPT));
+        Ok(bytes)
     })
 }
 

@@ -190,6 +190,7 @@ impl Words {
             continues: self.flag()?,
             fragile: self.flag()?,
             digit: self.number()?,
+            steady: false,
             base: None,
             elements: self.list(Self::element)?,
             contractions: self.list(Self::rule)??,

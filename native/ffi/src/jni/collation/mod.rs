@@ -10,13 +10,13 @@ mod pattern;
 use std::borrow::Cow;
 
 use crampon_collation::Collation;
-use crampon_collation::bindings::{Padded, compare_padded, with_sort_key};
+use crampon_collation::bindings::{Padded, compare_padded, order_words, with_sort_key};
 use crampon_host::Error;
 use jni::objects::{JByteArray, JByteBuffer, JClass, JString};
 use jni::sys::{jint, jlong};
 use jni::{Env, EnvUnowned};
 
-use super::boundary::{self, Result, call};
+use super::boundary::{self, Result, call, call_lightly};
 use super::handle;
 use crate::collation::refusal;
 
@@ -73,6 +73,19 @@ extern "system" fn Java_io_crampon_Collation_nativeLeftovers(env: EnvUnowned, _c
     call(env, |_| Ok(collation(handle).leftovers() as jlong))
 }
 
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_crampon_Collation_nativeOrderWords<'local>(
+    env: EnvUnowned<'local>,
+    _class: JClass<'local>,
+    handle: jlong,
+) -> JByteBuffer<'local> {
+    call(env, |env| {
+        let Some(words) = order_words(collation(handle)) else { return Ok(JByteBuffer::default()) };
+        // SAFETY: the words live for good, and Java only reads them, each with one aligned load.
+        Ok(unsafe { env.new_direct_byte_buffer(words.as_ptr().cast_mut().cast(), size_of_val(words)) }?)
+    })
+}
+
 /// Compares two strings in memory, each of which is followed by at least `slack` readable bytes.
 #[unsafe(no_mangle)]
 extern "system" fn Java_io_crampon_Collation_nativeCompare(
@@ -84,7 +97,7 @@ extern "system" fn Java_io_crampon_Collation_nativeCompare(
     lengths: jlong,
     slack: jint,
 ) -> jint {
-    call(env, |_| {
+    call_lightly(env, || {
         let padded = |address: jlong, length: u32| {
             // SAFETY: Java passes memory that stays valid during the call.
             Padded::new(unsafe { memory(address, length as usize + slack as usize) }, length as usize)
@@ -123,7 +136,7 @@ extern "system" fn Java_io_crampon_Collation_nativeWriteKey(
     room: jlong,
     capacity: jint,
 ) -> jint {
-    call(env, |_| {
+    call_lightly(env, || {
         // SAFETY: Java passes memory that stays valid during the call.
         with_sort_key(collation(handle), unsafe { memory(address, length as usize) }, |key| {
             if key.len() <= capacity as usize {

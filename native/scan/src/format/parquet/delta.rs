@@ -87,6 +87,15 @@ impl<R: PageReader> PageReader for CheckedPages<R> {
         self.pages.skip_next_page()
     }
 
+    /// This spares decompressing a dictionary when the rows that are wanted lie in pages that fell back from it.
+    fn supports_deferred_dictionary(&self) -> bool {
+        self.pages.supports_deferred_dictionary()
+    }
+
+    fn take_deferred_dictionary(&mut self) -> Result<Option<Page>> {
+        self.pages.take_deferred_dictionary()
+    }
+
     fn at_record_boundary(&mut self) -> Result<bool> {
         self.pages.at_record_boundary()
     }

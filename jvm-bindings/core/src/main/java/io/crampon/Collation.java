@@ -1,5 +1,6 @@
 package io.crampon;
 
+import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
@@ -25,12 +26,17 @@ public final class Collation {
     private final String name;
     private final String version;
 
+    /** Null for the collations that have no weights. */
+    private final OrderTable table;
+
     /** {@code Icu4jCollation} calls this too. */
     private Collation(long handle) {
         String[] description = nativeDescribe(handle).split(" ", 2);
         this.handle = handle;
         this.name = description[0];
         this.version = description[1];
+        ByteBuffer words = nativeOrderWords(handle);
+        this.table = words == null ? null : new OrderTable(words, name.endsWith("_RTRIM"));
     }
 
     /**
@@ -71,6 +77,15 @@ public final class Collation {
     public int compare(byte[] left, int leftOffset, int leftLength, byte[] right, int rightOffset, int rightLength) {
         Scratch.checkArray(left, leftOffset, leftLength, "left");
         Scratch.checkArray(right, rightOffset, rightLength, "right");
+        int order = table == null
+                ? OrderTable.UNDECIDED
+                : table.compare(left, leftOffset, leftLength, right, rightOffset, rightLength);
+        return order != OrderTable.UNDECIDED
+                ? order
+                : compareNatively(left, leftOffset, leftLength, right, rightOffset, rightLength);
+    }
+
+    private int compareNatively(byte[] left, int leftOffset, int leftLength, byte[] right, int rightOffset, int rightLength) {
         if (leftLength > Scratch.LONGEST || rightLength > Scratch.LONGEST) {
             return nativeCompareArrays(handle, left, leftOffset, leftLength, right, rightOffset, rightLength);
         }
@@ -267,6 +282,8 @@ public final class Collation {
     private static native long nativeOpen(String name);
 
     private static native String nativeDescribe(long handle);
+
+    private static native ByteBuffer nativeOrderWords(long handle);
 
     private static native long nativeLeftovers(long handle);
 

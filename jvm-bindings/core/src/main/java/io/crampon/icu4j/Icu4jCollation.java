@@ -23,6 +23,7 @@ public final class Icu4jCollation {
     /** No code point from here on has a lowercase form. */
     private static final int CASED_LIMIT = 0x20000;
 
+    private static final String VERSION = "ICU4J " + VersionInfo.ICU_VERSION.getMajor() + "." + VersionInfo.ICU_VERSION.getMinor();
     private static final String LOCALES = locales();
     private static final Map<String, Collation> BY_SPELLING = new ConcurrentHashMap<>();
     private static final Map<String, Collation> BY_NAME = new ConcurrentHashMap<>();
@@ -44,16 +45,15 @@ public final class Icu4jCollation {
     }
 
     private static Collation open(String name, String family) {
-        Icu4jReference reference = null;
-        long[] data = {};
-        if (family.equals("lowercase")) {
-            data = lowercaseMappings();
-        } else if (!family.equals("binary")) {
-            reference = new Icu4jReference(collator(name, family));
-            data = reference.settings();
+        if (family.equals("binary") || family.equals("lowercase")) {
+            return wrap(nativeOpen(name, LOCALES, VERSION, family.equals("binary") ? new long[0] : lowercaseMappings(), null));
         }
-        VersionInfo version = VersionInfo.ICU_VERSION;
-        return wrap(nativeOpen(name, LOCALES, "ICU4J " + version.getMajor() + "." + version.getMinor(), data, reference));
+        RuleBasedCollator collator = collator(name, family);
+        return open(name, new Icu4jReference(collator, Weights.of(collator)));
+    }
+
+    static Collation open(String name, Icu4jReference reference) {
+        return wrap(nativeOpen(name, LOCALES, VERSION, reference.settings(), reference));
     }
 
     /** Spark's name and the tag of each locale. */

@@ -27,9 +27,9 @@ final class Icu4jReference {
     private final RuleBasedCollator collator;
     private final Weights weights;
 
-    Icu4jReference(RuleBasedCollator collator) {
+    Icu4jReference(RuleBasedCollator collator, Weights weights) {
         this.collator = collator;
-        this.weights = Weights.of(collator);
+        this.weights = weights;
     }
 
     /** Strength, case level, case first, backward accents, variable top, normalization, and the element of a number. */

@@ -12,7 +12,9 @@ import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.LongConsumer;
 
 /**
@@ -27,12 +29,18 @@ final class InternalWeights implements Weights {
     private static final int DIGIT = 0xCA;
     private static final int TAG_MASK = 0xCF;
 
+    /** No letter lies from here on, so no contraction starts there. */
+    private static final int UNASSIGNED_PLANES = 0x40000;
+
     private final RuleBasedCollator collator;
     private final CollationData data;
     private final CollationSettings settings;
 
     /** Whether jamo have contexts, which would reach into and across Hangul syllables. */
     private final boolean contextualJamo;
+
+    /** The letters, such as L, that continue no contraction but those with which ICU marks the start of a script. */
+    private final Set<Integer> onlyAfterMarkers;
 
     InternalWeights(RuleBasedCollator collator) throws ReflectiveOperationException {
         this.collator = collator;
@@ -43,6 +51,7 @@ final class InternalWeights implements Weights {
             contextual |= hasContext(jamo) || data.isUnsafeBackward(jamo, false);
         }
         this.contextualJamo = contextual;
+        this.onlyAfterMarkers = findOnlyAfterMarkers();
     }
 
     @Override
@@ -66,7 +75,7 @@ final class InternalWeights implements Weights {
             }
         }
 
-        words.accept(data.isUnsafeBackward(codePoint, false) ? 1 : 0);
+        words.accept(data.isUnsafeBackward(codePoint, false) && !onlyAfterMarkers.contains(codePoint) ? 1 : 0);
         words.accept(twoSided.isEmpty() ? 0 : 1);
         words.accept(settings.isNumeric() && tag(codePoint) == DIGIT ? UCharacter.digit(codePoint) : -1);
         describeElements(elements(text), words);
@@ -91,6 +100,24 @@ final class InternalWeights implements Weights {
         } else {
             NONE.describeNumber(words);
         }
+    }
+
+    private Set<Integer> findOnlyAfterMarkers() {
+        Set<Integer> afterMarkers = new HashSet<>();
+        Set<Integer> afterOthers = new HashSet<>();
+        for (int first = 0; first < UNASSIGNED_PLANES; first++) {
+            if (hasContext(first)) {
+                for (String rule : contexts(first, true)) {
+                    Set<Integer> found = first == 0xFDD0 || first == 0xFDD1 ? afterMarkers : afterOthers;
+                    for (int at = rule.offsetByCodePoints(0, 1); at < rule.length(); at = rule.offsetByCodePoints(at, 1)) {
+                        found.add(rule.codePointAt(at));
+                        found = afterOthers;
+                    }
+                }
+            }
+        }
+        afterMarkers.removeAll(afterOthers);
+        return afterMarkers;
     }
 
     private boolean needsIcu4j(int codePoint) {

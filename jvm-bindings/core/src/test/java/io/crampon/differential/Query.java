@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import org.apache.iceberg.HistoryEntry;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.Schema;
@@ -95,7 +96,11 @@ final class Query {
             travel = planner -> planner.snapshotId(id);
             return table.newScan().useSnapshot(id);
         } else if (way == 1) {
-            long time = dice.pick(table.history()).timestampMillis() + dice.between(0, 1);
+            List<HistoryEntry> history = table.history();
+            int entry = dice.between(0, history.size() - 1);
+            long start = history.get(entry).timestampMillis();
+            long next = history.get(Math.min(entry + 1, history.size() - 1)).timestampMillis();
+            long time = dice.oneIn(2) ? start : Math.max(start, next - 1);
             features.add("timestamp travel");
             travel = planner -> planner.asOf(Instant.ofEpochMilli(time));
             return table.newScan().useSnapshot(SnapshotUtil.snapshotIdAsOfTime(table, time));

@@ -35,8 +35,8 @@ class SparkAgreementTest {
     @AfterAll
     static void report() {
         System.out.printf(
-                "ICU4J %s: %,d keys, %,d comparisons and %,d searches agree with Spark%n",
-                VersionInfo.ICU_VERSION, Judge.KEYS.sum(), Judge.ORDERS.sum(), Judge.SEARCHES.sum());
+                "ICU4J %s: %,d keys, %,d comparisons and %,d searches agree with Spark, which failed on %,d more%n",
+                VersionInfo.ICU_VERSION, Judge.KEYS.sum(), Judge.ORDERS.sum(), Judge.SEARCHES.sum(), Judge.UNANSWERED.sum());
     }
 
     private static Stream<String> locales() {
