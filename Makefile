@@ -4,6 +4,8 @@ C_PROGRAMS := $(patsubst %.c,target/c/%,$(wildcard examples/c/*.c tests/c/*.c))
 PYTHON_FILES := $(wildcard benches/*/*.py tests/*/*.py)
 EXAMPLE := java -jar examples/java/target/crampon-example.jar
 MAVEN := mvn --quiet
+# Another selection of packages would give the dependencies other features, and so compile Arrow again.
+RELEASE := --release --workspace --exclude crampon-header
 NEWEST_SPARK := 4.3.0
 CONFORMANCE := $(MAVEN) -pl tests/conformance --also-make test -Dtest='io.crampon.conformance.*Test' \
 	-Dsurefire.failIfNoSpecifiedTests=false
@@ -74,8 +76,10 @@ format: target/python/bin/ruff
 	cargo fmt --all
 	$(MAVEN) --non-recursive spotless:apply
 
+# The library, and the PROGRAMS named.
+PROGRAMS ?= crampon
 release:
-	cargo build --release --package crampon-ffi --package crampon-cli
+	cargo build $(RELEASE) --lib $(PROGRAMS:%=--bin %)
 
 dist: release
 	$(MAVEN) -pl jvm-bindings/core package -Dcrampon.profile=release -Dmaven.test.skip
