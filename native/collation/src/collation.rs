@@ -81,8 +81,8 @@ pub fn order_words(collation: &Collation) -> Option<&[AtomicU64]> {
 
 /// Lends the sort key of `text` to `work`, without allocating.
 #[inline]
-pub fn with_sort_key<T>(collation: &Collation, text: &[u8], work: impl FnOnce(&[u8]) -> T) -> T {
-    KeyWriter::with(|writer| work(collation.key_in(writer, text)))
+pub fn with_sort_key<'a, T>(collation: &Collation, text: impl Into<Padded<'a>>, work: impl FnOnce(&[u8]) -> T) -> T {
+    KeyWriter::with(|writer| work(collation.key_in(writer, text.into())))
 }
 
 impl Collation {
@@ -201,23 +201,23 @@ impl Collation {
             Engine::Lowercase(_) => None,
             Engine::Weighted(table) => table.quick_prefix(self.trimmed(text), &mut writer.scratch),
         };
-        quick.unwrap_or_else(|| keys::prefix_of(self.key_in(writer, text)))
+        quick.unwrap_or_else(|| keys::prefix_of(self.key_in(writer, text.into())))
     }
 
     /// Appends the sort key of `text`.
     #[inline]
-    pub(crate) fn write_key(&self, writer: &mut KeyWriter, text: &[u8]) {
-        let text = self.trimmed(text);
+    pub(crate) fn write_key(&self, writer: &mut KeyWriter, text: Padded<'_>) {
+        let text = if self.trims { text.trim_spaces() } else { text };
         match &self.engine {
-            Engine::Binary => writer.bytes.extend(text),
-            Engine::Lowercase(table) => table.write_key(text, &mut writer.bytes),
+            Engine::Binary => writer.bytes.extend(text.text()),
+            Engine::Lowercase(table) => table.write_key(text.text(), &mut writer.bytes),
             Engine::Weighted(table) => table.write_key(text, &mut writer.scratch, &mut writer.bytes),
         }
     }
 
     /// The sort key of `text`, in place of whatever `writer` held.
     #[inline]
-    pub(crate) fn key_in<'a>(&self, writer: &'a mut KeyWriter, text: &[u8]) -> &'a [u8] {
+    pub(crate) fn key_in<'a>(&self, writer: &'a mut KeyWriter, text: Padded<'_>) -> &'a [u8] {
         writer.bytes.clear();
         self.write_key(writer, text);
         writer.bytes.as_slice()

@@ -1,9 +1,10 @@
 //! `UTF8_LCASE`: lowercase each code point, then compare bytes.
 
 use std::cmp::Ordering;
+use std::hint::select_unpredictable;
 
 use crate::keys::KeyBytes;
-use crate::order::Order;
+use crate::order::{Order, Windows, sign};
 use crate::utf8;
 
 /// No code point from here on has a lowercase form.
@@ -70,12 +71,33 @@ impl Lowercase {
     }
 }
 
+/// Lowercases four ASCII characters.
+#[inline(always)]
+fn fold(ascii: u32) -> u32 {
+    const EACH: u32 = 0x0101_0101;
+    let upper = (ascii + (0x80 - b'A' as u32) * EACH) & !(ascii + (0x7F - b'Z' as u32) * EACH) & (0x80 * EACH);
+    ascii | upper >> 2
+}
+
 impl Order for Lowercase {
     const FOLDS: bool = true;
 
     #[inline(always)]
-    fn guess(&self, left: u8, right: u8) -> Ordering {
-        self.lower(left.into()).cmp(&self.lower(right.into()))
+    fn guess(&self, windows: &Windows, orders: &mut [i8]) {
+        let mut undecided = 0u16;
+        for (order, (left, right)) in orders.iter_mut().zip(windows.shared()) {
+            // Only the bytes before the first that is not ASCII count.
+            let high = (left | right) & 0x8080_8080;
+            let ascii = ((high & high.wrapping_neg()) >> 7).wrapping_sub(1);
+            *order = sign(fold(left & ascii).swap_bytes(), fold(right & ascii).swap_bytes());
+            undecided += u16::from(*order == 0);
+        }
+        if usize::from(undecided) > orders.len() / 8 {
+            windows.by_character(orders, |left, right, known| {
+                let is_known = (known != 0) | utf8::is_surrogate(left) | utf8::is_surrogate(right);
+                select_unpredictable(is_known, known, sign(self.lower(left.into()), self.lower(right.into())))
+            });
+        }
     }
 
     #[inline(always)]

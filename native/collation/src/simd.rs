@@ -1,7 +1,7 @@
-//! Finds where two strings first differ, a vector at a time. The instruction set is chosen at run time.
+//! Compares and translates bytes a vector at a time. The instruction set is chosen at run time.
 #![allow(unsafe_code)]
 
-const WIDTH: usize = 32;
+pub(crate) const WIDTH: usize = 32;
 
 /// A string together with the rest of its buffer, so that a vector load may run past its end.
 #[derive(Clone, Copy, Debug)]
@@ -29,32 +29,66 @@ impl<'a> Padded<'a> {
         unsafe { self.buffer.get_unchecked(..self.length) }
     }
 
+    /// The block at `at`, which must be inside the string. What follows the string is arbitrary.
+    #[inline(always)]
+    pub(crate) fn block(self, at: usize) -> [u8; WIDTH] {
+        let rest = &self.buffer[at..];
+        rest.first_chunk().copied().unwrap_or_else(|| {
+            let mut block = [0; WIDTH];
+            block[..rest.len()].copy_from_slice(rest);
+            block
+        })
+    }
+
     #[inline(always)]
     pub(crate) fn trim_spaces(self) -> Self {
         Self { buffer: self.buffer, length: crate::utf8::trim_spaces(self.text()).len() }
     }
 }
 
-/// One instruction set. With `FOLD`, ASCII letters that differ only in case count as equal.
+impl<'a> From<&'a [u8]> for Padded<'a> {
+    #[inline(always)]
+    fn from(text: &'a [u8]) -> Self {
+        Self::exact(text)
+    }
+}
+
+/// One instruction set. With `folds`, ASCII letters that differ only in case count as equal.
 pub(crate) trait Vectors: Copy {
-    /// The first position where the blocks differ, or their length.
-    fn block_mismatch<const FOLD: bool>(self, left: &[u8; WIDTH], right: &[u8; WIDTH]) -> usize;
+    /// A bit for each place where the blocks agree, up to their first difference at least.
+    fn equal_bytes(self, folds: bool, left: &[u8; WIDTH], right: &[u8; WIDTH]) -> u32;
+
+    /// A bit for each zero.
+    fn zero_bytes(self, block: &[u8; WIDTH]) -> u32;
+
+    /// Looks up the bytes from the space to 0x7F in `table`, and gives zero for the others.
+    fn translate(self, block: &[u8; WIDTH], table: &[u8; 128]) -> [u8; WIDTH];
+
+    /// A bit for each zero among at most 64 numbers.
+    #[inline(always)]
+    fn zeros(self, numbers: &[i8]) -> u64 {
+        match bytemuck::cast_slice(numbers).as_chunks() {
+            ([low, high], _) => u64::from(self.zero_bytes(low)) | u64::from(self.zero_bytes(high)) << WIDTH,
+            _ => numbers.iter().rev().fold(0, |zeros, &number| zeros << 1 | u64::from(number == 0)),
+        }
+    }
 
     /// The first position where the strings differ, or the length of the shorter.
     #[inline(always)]
-    fn mismatch<const FOLD: bool>(self, left: Padded<'_>, right: Padded<'_>) -> usize {
+    fn mismatch(self, folds: bool, left: Padded<'_>, right: Padded<'_>) -> usize {
         let limit = left.length.min(right.length);
         let (room, mut at) = (left.buffer.len().min(right.buffer.len()), 0);
         while at + WIDTH <= room {
             // SAFETY: both buffers have a whole block at `at`, and arrays of bytes need no alignment.
             let block = |text: Padded<'_>| unsafe { &*text.buffer.as_ptr().add(at).cast::<[u8; WIDTH]>() };
-            let equal = self.block_mismatch::<FOLD>(block(left), block(right));
+            let equal = self.equal_bytes(folds, block(left), block(right)).trailing_ones() as usize;
             if equal < WIDTH || at + WIDTH >= limit {
                 return limit.min(at + equal);
             }
             at += WIDTH;
         }
-        at + tail_mismatch::<FOLD>(&left.buffer[at..limit], &right.buffer[at..limit])
+        let (left, right) = (&left.buffer[at..limit], &right.buffer[at..limit]);
+        at + if folds { tail_mismatch::<true>(left, right) } else { tail_mismatch::<false>(left, right) }
     }
 }
 
@@ -89,8 +123,19 @@ pub(crate) struct Portable;
 
 impl Vectors for Portable {
     #[inline(always)]
-    fn block_mismatch<const FOLD: bool>(self, left: &[u8; WIDTH], right: &[u8; WIDTH]) -> usize {
-        word_mismatch::<FOLD>(left, right)
+    fn equal_bytes(self, folds: bool, left: &[u8; WIDTH], right: &[u8; WIDTH]) -> u32 {
+        let equal = if folds { word_mismatch::<true>(left, right) } else { word_mismatch::<false>(left, right) };
+        ((1u64 << equal) - 1) as u32
+    }
+
+    #[inline(always)]
+    fn zero_bytes(self, block: &[u8; WIDTH]) -> u32 {
+        block.iter().rev().fold(0, |zeros, &byte| zeros << 1 | u32::from(byte == 0))
+    }
+
+    #[inline(always)]
+    fn translate(self, block: &[u8; WIDTH], table: &[u8; 128]) -> [u8; WIDTH] {
+        block.map(|byte| if matches!(byte, b' '..0x80) { table[usize::from(byte)] } else { 0 })
     }
 }
 
@@ -148,11 +193,11 @@ mod x86 {
         }
 
         #[inline(always)]
-        fn load<const FOLD: bool>(self, block: &[u8; WIDTH]) -> __m256i {
+        fn load(self, folds: bool, block: &[u8; WIDTH]) -> __m256i {
             // SAFETY: `self` proves AVX2, and the unaligned load reads exactly the block.
             unsafe {
                 let bytes = _mm256_loadu_si256(block.as_ptr().cast());
-                if !FOLD {
+                if !folds {
                     return bytes;
                 }
                 // Moves `A` to the lowest signed value, so that one comparison finds the 26 capitals.
@@ -165,10 +210,31 @@ mod x86 {
 
     impl Vectors for Avx2 {
         #[inline(always)]
-        fn block_mismatch<const FOLD: bool>(self, left: &[u8; WIDTH], right: &[u8; WIDTH]) -> usize {
-            let (left, right) = (self.load::<FOLD>(left), self.load::<FOLD>(right));
+        fn equal_bytes(self, folds: bool, left: &[u8; WIDTH], right: &[u8; WIDTH]) -> u32 {
+            let (left, right) = (self.load(folds, left), self.load(folds, right));
             // SAFETY: `self` proves AVX2.
-            unsafe { _mm256_movemask_epi8(_mm256_cmpeq_epi8(left, right)).trailing_ones() as usize }
+            unsafe { _mm256_movemask_epi8(_mm256_cmpeq_epi8(left, right)) as u32 }
+        }
+
+        #[inline(always)]
+        fn zero_bytes(self, block: &[u8; WIDTH]) -> u32 {
+            self.equal_bytes(false, block, &[0; WIDTH])
+        }
+
+        #[inline(always)]
+        fn translate(self, block: &[u8; WIDTH], table: &[u8; 128]) -> [u8; WIDTH] {
+            // SAFETY: `self` proves AVX2, each load reads one row of the table, and a vector is 32 plain bytes.
+            unsafe {
+                let (bytes, mut found) = (self.load(false, block), _mm256_setzero_si256());
+                for (number, row) in table.as_chunks::<16>().0.iter().enumerate().skip(2) {
+                    // Sets the top bit of each byte outside this row, which the shuffle turns into zero.
+                    let moved = _mm256_sub_epi8(bytes, _mm256_set1_epi8(16 * number as i8));
+                    let places = _mm256_adds_epu8(moved, _mm256_set1_epi8(0x70));
+                    let row = _mm256_broadcastsi128_si256(_mm_loadu_si128(row.as_ptr().cast()));
+                    found = _mm256_or_si256(found, _mm256_shuffle_epi8(row, places));
+                }
+                std::mem::transmute::<__m256i, [u8; WIDTH]>(found)
+            }
         }
     }
 }
@@ -184,7 +250,26 @@ mod tests {
     impl Kernel for Mismatches<'_> {
         type Output = (usize, usize);
         fn run(self, vectors: impl Vectors) -> Self::Output {
-            (vectors.mismatch::<false>(self.0, self.1), vectors.mismatch::<true>(self.0, self.1))
+            (vectors.mismatch(false, self.0, self.1), vectors.mismatch(true, self.0, self.1))
+        }
+    }
+
+    struct Translation([u8; WIDTH], [u8; 128]);
+
+    impl Kernel for Translation {
+        type Output = ([u8; WIDTH], u32);
+        fn run(self, vectors: impl Vectors) -> Self::Output {
+            let translated = vectors.translate(&self.0, &self.1);
+            (translated, vectors.zero_bytes(&translated))
+        }
+    }
+
+    #[test]
+    fn every_instruction_set_translates_alike() {
+        let mut random = StdRng::seed_from_u64(2);
+        for _ in 0..10_000 {
+            let (block, table) = (random.random(), random.random());
+            assert_eq!(dispatch(Translation(block, table)), run_portable(Translation(block, table)));
         }
     }
 

@@ -40,6 +40,19 @@ pub(crate) fn split_basic(text: &[u8]) -> Option<(u16, &[u8])> {
     }
 }
 
+/// The table index of the character that `window` starts with, in its low bytes, of which `room` count. It has no
+/// branch, and compiles to vector instructions.
+#[inline(always)]
+pub(crate) fn decode_window(window: u32, room: i32) -> u16 {
+    let two = (window & 0x1F) << 6 | window >> 8 & 0x3F;
+    let three = two << 6 & 0xFFFF | window >> 16 & 0x3F;
+    let mut index = u32::from(NOT_BASIC);
+    index = if (window & 0x80 == 0) & (room >= 1) { window & 0x7F } else { index };
+    index = if (window & 0xC0E0 == 0x80C0) & (two >= 0x80) & (room >= 2) { two } else { index };
+    index = if (window & 0xC0_C0F0 == 0x80_80E0) & (three >= 0x800) & (room >= 3) { three } else { index };
+    index as u16
+}
+
 /// The table index and the end of the character at `at`, which must be inside `text`.
 #[inline(always)]
 pub(crate) fn decode_basic(text: &[u8], at: usize) -> (u16, usize) {
@@ -113,6 +126,10 @@ mod tests {
             let text: [u8; 5] = std::array::from_fn(|place| bytes[number >> (4 * place) & 15]);
             let forward: Vec<_> = characters(&text).collect();
             assert!(forward.iter().map(|pair| pair.1).eq(String::from_utf8_lossy(&text).chars()), "{text:x?}");
+            for room in 1..=4 {
+                let window = u32::from_le_bytes(*text.first_chunk().unwrap());
+                assert_eq!(decode_window(window, room as i32), decode_basic(&text[..room], 0).0, "{text:x?}");
+            }
             let mut end = text.len();
             for &(start, character) in forward.iter().rev() {
                 assert_eq!(decode_before(&text, end), (character, start), "{text:x?}");

@@ -1,13 +1,14 @@
 //! Compares two columns row by row.
 
+use super::guess::{Guess, Place, Rows};
 use super::strings::{Layout, Strings, between};
 use crate::collation::{Collation, Engine};
 use crate::error::{Error, Result};
-use crate::order::{Bytes, Order};
+use crate::order::{Bytes, GROUP, Order, Windows};
 use crate::simd::{self, Kernel, Vectors};
 
-/// As many rows as a byte can number.
-const GROUP: usize = 256;
+/// Data may change along a column, so every so many groups start again with the cheapest guess.
+const GROUPS_BETWEEN_TRIALS: usize = 32;
 
 impl Collation {
     /// Writes -1, 0 or 1 as each row of `left` sorts before, with or after that of `right`. Nulls sort first and
@@ -60,58 +61,37 @@ impl Kernel for CompareRows<'_> {
     }
 }
 
-/// Takes rows a group at a time. Most unequal strings differ in their first character, so one pass decides what ASCII
-/// first characters can and lists the other rows, without a branch to mispredict. A second pass compares those in full.
+/// Takes rows a group at a time: guesses where the last group suggests, then compares the undecided rows in full.
 #[inline(always)]
-fn compare_adjacent(
-    table: &impl Order,
-    vectors: impl Vectors,
-    (left_offsets, left_bytes): (&[i32], &[u8]),
-    (right_offsets, right_bytes): (&[i32], &[u8]),
-    orders: &mut [i8],
-) {
-    let (mut undecided, mut guesses) = ([0; GROUP], true);
+fn compare_adjacent(table: &impl Order, vectors: impl Vectors, left: Rows<'_>, right: Rows<'_>, orders: &mut [i8]) {
+    let (mut windows, mut place) = (Windows::default(), None);
     for (number, orders) in orders.chunks_mut(GROUP).enumerate() {
         let rows = number * GROUP..number * GROUP + orders.len() + 1;
-        let (left_offsets, right_offsets) = (&left_offsets[rows.clone()], &right_offsets[rows]);
-        // Guessing is a waste on another script or a shared start, but the data may change.
-        let mut count = orders.len();
-        if guesses || number % 16 == 0 {
-            count =
-                guess_group(table, (left_offsets, left_bytes), (right_offsets, right_bytes), orders, &mut undecided);
-            guesses = count < orders.len() / 2;
+        let (left, right) = ((&left.0[rows.clone()], left.1), (&right.0[rows], right.1));
+        if number % GROUPS_BETWEEN_TRIALS == 0 {
+            place = Some(Place::Start);
         }
-        let is_all = count == orders.len();
-        for (place, &listed) in undecided[..count].iter().enumerate() {
-            let row = if is_all { place } else { usize::from(listed) };
-            let left = between(left_bytes, left_offsets[row] as usize, left_offsets[row + 1] as usize);
-            let right = between(right_bytes, right_offsets[row] as usize, right_offsets[row + 1] as usize);
-            orders[row] = table.compare(vectors, left, right) as i8;
+        match place {
+            Some(place) => simd::dispatch(Guess { table, place, left, right, windows: &mut windows, orders }),
+            None => orders.fill(0),
         }
+        let mut undecided = 0;
+        for (part, orders) in orders.chunks_mut(64).enumerate() {
+            let mut zeros = vectors.zeros(orders);
+            undecided += zeros.count_ones() as usize;
+            while zeros != 0 {
+                let at = zeros.trailing_zeros() as usize;
+                let row = 64 * part + at;
+                let left = between(left.1, left.0[row] as usize, left.0[row + 1] as usize);
+                let right = between(right.1, right.0[row] as usize, right.0[row + 1] as usize);
+                orders[at] = table.compare(vectors, left, right) as i8;
+                zeros &= zeros - 1;
+            }
+        }
+        place = match place {
+            Some(Place::Start) if undecided > GROUP / 5 => Some(Place::Difference),
+            Some(Place::Difference) if undecided > GROUP / 2 => None,
+            other => other,
+        };
     }
-}
-
-/// Lists the rows whose first bytes decide nothing, and gives their number.
-#[inline(never)]
-fn guess_group(
-    table: &impl Order,
-    (left_offsets, left_bytes): (&[i32], &[u8]),
-    (right_offsets, right_bytes): (&[i32], &[u8]),
-    orders: &mut [i8],
-    undecided: &mut [u8; GROUP],
-) -> usize {
-    const NO_GUESS: u8 = 0x80;
-    let first_byte = |offsets: &[i32], bytes: &[u8], row: usize| {
-        let (start, end) = (offsets[row], offsets[row + 1]);
-        bytes.get(start as u32 as usize).filter(|_| start != end).copied().unwrap_or(NO_GUESS)
-    };
-    let (left_offsets, right_offsets) = (&left_offsets[..orders.len() + 1], &right_offsets[..orders.len() + 1]);
-    let mut count = 0;
-    for (row, order) in orders.iter_mut().enumerate() {
-        let (left, right) = (first_byte(left_offsets, left_bytes, row), first_byte(right_offsets, right_bytes, row));
-        *order = table.guess(left, right) as i8 & !((left | right) as i8 >> 7);
-        undecided[count % GROUP] = row as u8;
-        count += usize::from(*order == 0);
-    }
-    count
 }

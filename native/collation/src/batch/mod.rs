@@ -4,6 +4,7 @@
 mod arrow;
 mod compare;
 mod group;
+mod guess;
 mod sort;
 mod strings;
 
@@ -27,7 +28,7 @@ impl Collation {
         for row in 0..strings.len() {
             match &dictionary {
                 Some((entries, entry_of)) => keys.writer.bytes.extend(entry_of(row).map_or(&[], |at| entries.get(at))),
-                None => strings.get(row).into_iter().for_each(|text| self.write_key(&mut keys.writer, text.text())),
+                None => strings.get(row).into_iter().for_each(|text| self.write_key(&mut keys.writer, text)),
             }
             keys.end_key();
         }
@@ -35,7 +36,7 @@ impl Collation {
 
     /// [`Self::sort_prefix`] for each row; zero for a null.
     pub fn sort_prefixes(&self, strings: &Strings<'_>, prefixes: &mut [u64]) -> Result<()> {
-        KeyWriter::with(|writer| strings.map(prefixes, 0, |text| self.prefix_in(writer, text)))
+        KeyWriter::with(|writer| strings.map(prefixes, 0, |text| self.prefix_in(writer, text.text())))
     }
 
     /// [`Self::hash`] for each row; zero for a null.
@@ -49,7 +50,7 @@ impl Collation {
         KeyWriter::with(|writer| {
             for (row, seed) in hashes.iter_mut().enumerate() {
                 if let Some(text) = strings.get(row) {
-                    *seed = hash::spark_hash(self.key_in(writer, text.text()), *seed);
+                    *seed = hash::spark_hash(self.key_in(writer, text), *seed);
                 }
             }
         });

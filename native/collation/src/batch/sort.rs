@@ -40,7 +40,8 @@ fn sort_items(keys: &SortKeys, items: &mut [u128]) {
             let slice = u128::from_be_bytes(*bytes[start..].first_chunk().expect("the keys are padded"));
             *item = slice & !(u128::MAX >> (8 * left.min(SLICE))) | (left as u128) << 32 | u128::from(row);
         }
-        items.sort_unstable();
+        // A stable sort is quick on many equal slices, and leaves their rows in the order of their keys in memory.
+        items.sort_by_key(|item| item >> 32);
         let ties = items.chunk_by_mut(|left, right| left >> 32 == right >> 32);
         let unfinished = |tie: &&mut [u128]| tie.len() > 1 && usize::from((tie[0] >> 32) as u8) > SLICE;
         pending.extend(ties.filter(unfinished).map(|tie| (tie, depth + SLICE)));

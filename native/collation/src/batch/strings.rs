@@ -109,11 +109,16 @@ impl<'a> Strings<'a> {
     }
 
     /// Writes `answer` of each string, or `null`, to `results`. A dictionary's entries are answered once.
-    pub(crate) fn map<T: Copy>(&self, results: &mut [T], null: T, mut answer: impl FnMut(&[u8]) -> T) -> Result<()> {
+    pub(crate) fn map<T: Copy>(
+        &self,
+        results: &mut [T],
+        null: T,
+        mut answer: impl FnMut(Padded<'_>) -> T,
+    ) -> Result<()> {
         self.check_results(results.len())?;
         let mut fill = |strings: &Self, results: &mut [T]| {
             for (row, result) in results.iter_mut().enumerate() {
-                *result = strings.get(row).map_or(null, |text| answer(text.text()));
+                *result = strings.get(row).map_or(null, &mut answer);
             }
         };
         match self.dictionary() {

@@ -95,7 +95,7 @@ impl Pattern {
 
     /// [`Self::index_of`] for each row; -1 for no match and for a null.
     pub fn index_of_batch(&self, texts: &Strings<'_>, results: &mut [i64]) -> Result<()> {
-        texts.map(results, -1, |text| self.index_of(text).map_or(-1, |index| index as i64))
+        texts.map(results, -1, |text| self.index_of(text.text()).map_or(-1, |index| index as i64))
     }
 
     fn is_found(&self, text: &[u8], anchor: Anchor) -> bool {
@@ -103,7 +103,7 @@ impl Pattern {
     }
 
     fn is_found_batch(&self, texts: &Strings<'_>, anchor: Anchor, results: &mut [bool]) -> Result<()> {
-        texts.map(results, false, |text| self.is_found(text, anchor))
+        texts.map(results, false, |text| self.is_found(text.text(), anchor))
     }
 }
 
@@ -115,6 +115,6 @@ impl LikePattern {
 
     /// [`Self::matches`] for each row; false for a null.
     pub fn matches_batch(&self, texts: &Strings<'_>, results: &mut [bool]) -> Result<()> {
-        texts.map(results, false, |text| self.matches(text))
+        texts.map(results, false, |text| self.matches(text.text()))
     }
 }

@@ -10,16 +10,18 @@ use super::table::{MARKER_MIDDLE, is_after_marker};
 use super::walk::Walker;
 use super::{Leftover, Weighted};
 use crate::keys::KeyWriter;
-use crate::order::Order;
+use crate::order::{Order, Windows, sign};
 use crate::utf8;
 
 impl Order for Weighted {
     const FOLDS: bool = false;
 
     #[inline(always)]
-    fn guess(&self, left: u8, right: u8) -> Ordering {
-        let (left, right) = (self.quick.order(left.into()), self.quick.order(right.into()));
-        select_unpredictable(left.are_closed(right), left.primary(), right.primary()).cmp(&right.primary())
+    fn guess(&self, windows: &Windows, orders: &mut [i8]) {
+        windows.by_character(orders, |left, right, _| {
+            let (left, right) = (self.quick.order(left), self.quick.order(right));
+            select_unpredictable(left.are_closed(right), sign(left.primary(), right.primary()), 0)
+        });
     }
 
     #[inline(always)]
@@ -129,9 +131,9 @@ impl Weighted {
     #[inline(never)]
     fn compare_keys(&self, left: &[u8], right: &[u8]) -> Ordering {
         KeyWriter::with(|KeyWriter { bytes, scratch }| {
-            self.write_key(left, scratch, bytes);
+            self.write_key(left.into(), scratch, bytes);
             let split = bytes.len();
-            self.write_key(right, scratch, bytes);
+            self.write_key(right.into(), scratch, bytes);
             let (left, right) = bytes.as_slice().split_at(split);
             left.cmp(right)
         })

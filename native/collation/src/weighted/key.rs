@@ -6,6 +6,7 @@ use super::walk::Walker;
 use super::{Leftover, Weighted};
 use crate::keys::KeyBytes;
 use crate::reference::{Element, Strength};
+use crate::simd::Padded;
 
 /// What ends a run of primary weights with one compressible lead byte, before a lower or a higher weight.
 pub(super) const BEFORE_LOWER: u8 = 0x03;
@@ -28,10 +29,10 @@ impl KeyScratch {
 
 impl Weighted {
     #[inline]
-    pub(crate) fn write_key(&self, text: &[u8], scratch: &mut KeyScratch, key: &mut KeyBytes) {
+    pub(crate) fn write_key(&self, text: Padded<'_>, scratch: &mut KeyScratch, key: &mut KeyBytes) {
         let draft = scratch.draft.get_or_insert_with(Draft::new);
-        if self.settings.strength == Strength::Identical || self.draft_primaries::<false>(text, draft).is_none() {
-            return self.write_slowly(text, scratch, key);
+        if self.settings.strength == Strength::Identical || self.draft_primaries(text, draft).is_none() {
+            return self.write_slowly(text.text(), scratch, key);
         }
         if self.finish_draft(draft, key).is_none() {
             self.write_draft(draft, &mut scratch.steps, key);
@@ -41,7 +42,7 @@ impl Weighted {
     /// The key's first eight bytes, if they are all primary and the quick table has them.
     pub(crate) fn quick_prefix(&self, text: &[u8], scratch: &mut KeyScratch) -> Option<u64> {
         let draft = scratch.draft.get_or_insert_with(Draft::new);
-        self.draft_primaries::<true>(text, draft)?;
+        self.draft_prefix(text, draft)?;
         draft.primaries().first_chunk().copied().map(u64::from_be_bytes)
     }
 

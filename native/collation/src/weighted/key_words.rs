@@ -3,8 +3,8 @@
 use super::levels;
 use crate::reference::{Element, Settings, Strength};
 
-/// Counts that one addition advances: key bytes, elements, characters with any uncommon weight, those of them that the
-/// secondary level must look at, and characters outside any group.
+/// Counts that one addition advances: key bytes, elements, characters with any uncommon weight, and those of them that
+/// the secondary level must look at.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Progress(pub(super) u64);
 
@@ -13,7 +13,8 @@ impl Progress {
     const ELEMENT: u64 = 1 << 16;
     const UNCOMMON: u64 = 1 << 32;
     const ACCENTED: u64 = 1 << 42;
-    pub(super) const UNGROUPED: u64 = 1 << 53;
+    /// The advance of a character with one byte and only common weights.
+    pub(super) const PLAIN: u64 = Self::BYTE + Self::ELEMENT;
 
     #[inline(always)]
     pub(super) fn bytes(self) -> usize {
@@ -32,7 +33,7 @@ impl Progress {
 
     #[inline(always)]
     pub(super) fn has_accents(self) -> bool {
-        self.0 & (Self::UNGROUPED - Self::ACCENTED) != 0
+        self.0 >= Self::ACCENTED
     }
 }
 
@@ -83,8 +84,7 @@ impl KeyWord {
         let advance =
             length as u64 + elements.len() as u64 * Progress::ELEMENT + u64::from(uncommon) * Progress::UNCOMMON;
         let accented = elements.iter().any(|element| element.secondary != Element::COMMON);
-        let advance =
-            advance + u64::from(accented) * Progress::ACCENTED + u64::from(group == Group::NONE) * Progress::UNGROUPED;
+        let advance = advance + u64::from(accented) * Progress::ACCENTED;
         Some(Self { primary: u64::from_le_bytes(word), advance: Progress(advance) })
     }
 

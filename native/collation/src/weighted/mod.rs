@@ -16,6 +16,7 @@ mod quick_key;
 pub(crate) mod table;
 pub(crate) mod walk;
 
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 pub(crate) use key::KeyScratch;
@@ -29,6 +30,7 @@ pub(crate) struct Leftover;
 pub(crate) struct Weighted {
     pub(crate) settings: Settings,
     pub(crate) quick: quick::QuickTables,
+    plain_weights: OnceLock<[u8; 128]>,
     blocks: table::Blocks,
     reference: Box<dyn Reference>,
     leftovers: AtomicU64,
@@ -37,7 +39,7 @@ pub(crate) struct Weighted {
 impl Weighted {
     pub(crate) fn new(settings: Settings, reference: Box<dyn Reference>) -> Self {
         let (quick, blocks) = (quick::QuickTables::new(), table::Blocks::new());
-        Self { settings, quick, blocks, reference, leftovers: AtomicU64::new(0) }
+        Self { settings, quick, plain_weights: OnceLock::new(), blocks, reference, leftovers: AtomicU64::new(0) }
     }
 
     pub(crate) fn leftovers(&self) -> u64 {

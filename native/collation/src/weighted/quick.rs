@@ -17,7 +17,6 @@ type Words = [AtomicU64; 1 << 16];
 pub(crate) struct QuickTables {
     order: Box<Words>,
     key: Box<[Words; 3]>,
-    counted: Box<[AtomicU64; 256]>,
     search: Box<Words>,
 }
 
@@ -26,8 +25,6 @@ pub(crate) struct QuickTables {
 pub(super) struct KeyWords<'a> {
     primary: &'a Words,
     advance: &'a Words,
-    /// The advances of ASCII once more, stored after the primary words.
-    counted: &'a [AtomicU64; 256],
     lower: &'a Words,
 }
 
@@ -38,13 +35,6 @@ impl KeyWords<'_> {
         KeyWord { primary, advance: Progress(self.advance[usize::from(index)].load(Ordering::Relaxed)) }
     }
 
-    /// For callers that tell from the advance alone whether there is a word.
-    #[inline(always)]
-    pub(super) fn word_by_advance(&self, index: u16) -> KeyWord {
-        let advance = Progress(self.counted[usize::from(index)].load(Ordering::Acquire));
-        KeyWord { primary: self.primary[usize::from(index)].load(Ordering::Relaxed), advance }
-    }
-
     #[inline(always)]
     pub(super) fn lower(&self, index: u16) -> LowerWord {
         LowerWord(self.lower[usize::from(index)].load(Ordering::Relaxed))
@@ -53,12 +43,7 @@ impl KeyWords<'_> {
 
 impl QuickTables {
     pub(super) fn new() -> Self {
-        Self {
-            order: bytemuck::zeroed_box(),
-            key: bytemuck::zeroed_box(),
-            counted: bytemuck::zeroed_box(),
-            search: bytemuck::zeroed_box(),
-        }
+        Self { order: bytemuck::zeroed_box(), key: bytemuck::zeroed_box(), search: bytemuck::zeroed_box() }
     }
 
     pub(crate) fn order_words(&self) -> &[AtomicU64] {
@@ -73,7 +58,7 @@ impl QuickTables {
     #[inline(always)]
     pub(super) fn keys(&self) -> KeyWords<'_> {
         let [primary, advance, lower] = &*self.key;
-        KeyWords { primary, advance, counted: &self.counted, lower }
+        KeyWords { primary, advance, lower }
     }
 
     /// The character's first two search weights, or one and zero.
@@ -94,9 +79,6 @@ impl QuickTables {
             store(self.keys().lower, LowerWord::new(elements, settings).0);
             store(self.keys().advance, word.advance.0);
             store(self.keys().primary, word.primary);
-            if let Some(counted) = self.counted.get(usize::from(index)) {
-                counted.store(word.advance.0, Ordering::Release);
-            }
         }
         if !halves::is_opaque(code_point, settings) {
             let mut weights = elements.iter().flat_map(|&element| halves::split(element, settings.strength));

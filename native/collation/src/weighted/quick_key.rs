@@ -12,6 +12,7 @@ use super::levels::{self, Runs};
 use super::quick::KeyWords;
 use crate::keys::KeyBytes;
 use crate::reference::Strength;
+use crate::simd::{self, Kernel, Padded, Vectors, WIDTH};
 use crate::utf8;
 
 /// The longest string, in bytes.
@@ -24,7 +25,7 @@ const _: () = assert!(LONGEST * (KeyWord::MOST_BYTES + 2 + 2 * 3 + 1) + 8 <= ROO
 /// A key in the making.
 #[derive(Debug)]
 pub(super) struct Draft {
-    bytes: [u8; ROOM + 8],
+    bytes: [u8; ROOM + WIDTH],
     /// The progress before each character with an uncommon weight, and the character.
     uncommon: [(u32, u16); LONGEST + 1],
     progress: Progress,
@@ -56,23 +57,71 @@ impl Draft {
         progress.0 += word.advance.0;
     }
 
-    /// Pushes all but the first `skipped` of four bytes, if they are ASCII characters outside any group.
+    /// Pushes Latin text for as long as it lasts, and gives the rest. Runs of plain characters are translated and
+    /// copied whole, so the loop turns only for capitals, accents and some punctuation.
     #[inline(always)]
-    fn push_ascii(&mut self, words: KeyWords<'_>, progress: &mut Progress, bytes: &[u8; 4], skipped: usize) -> bool {
-        if u32::from_ne_bytes(*bytes) & 0x8080_8080 != 0 {
-            return false;
+    fn push_latin<'a>(
+        &mut self,
+        vectors: impl Vectors,
+        (words, plain): (KeyWords<'_>, &[u8; 128]),
+        progress: &mut Progress,
+        padded: Padded<'a>,
+    ) -> &'a [u8] {
+        let (text, mut start, mut weights) = (padded.text(), 0, [0; 3 * WIDTH]);
+        while start < text.len() {
+            let translated = vectors.translate(&padded.block(start), plain);
+            weights[..WIDTH].copy_from_slice(&translated);
+            let count = (text.len() - start).min(WIDTH);
+            let (mut stops, mut place) = (u64::from(vectors.zero_bytes(&translated)) | u64::MAX << count, 0);
+            loop {
+                let stop = stops.trailing_zeros() as usize;
+                put::<WIDTH>(&mut self.bytes, progress.bytes(), std::array::from_fn(|at| weights[place % 64 + at]));
+                progress.0 += (stop - place) as u64 * Progress::PLAIN;
+                if stop >= count {
+                    start += stop;
+                    break;
+                }
+                let (lead, trail) = (text[start + stop], text[(start + stop + 1).min(text.len() - 1)]);
+                let is_pair = (lead.wrapping_sub(0xC2) < 0x1E) & utf8::is_continuation(trail);
+                let index =
+                    select_unpredictable(is_pair, u16::from(lead & 0x1F) << 6 | u16::from(trail & 0x3F), lead.into());
+                let word = words.word(index);
+                if is_pair != (lead >= 0x80) || word.group() != Group::NONE {
+                    return &text[start + stop..];
+                }
+                self.push(progress, index, word);
+                place = stop + 1 + usize::from(is_pair);
+                stops &= u64::MAX << place;
+            }
         }
-        let mut further = *progress;
-        for (place, &byte) in bytes.iter().enumerate() {
-            let mut word = words.word_by_advance(byte.into());
-            word.advance = select_unpredictable(place < skipped, Progress(Progress::UNGROUPED), word.advance);
-            self.push(&mut further, byte.into(), word);
+        &[]
+    }
+
+    /// Pushes any text after characters outside a group. With `PREFIX`, it stops once eight bytes are certain.
+    #[inline(always)]
+    fn push_any<const PREFIX: bool>(
+        &mut self,
+        words: KeyWords<'_>,
+        mut progress: Progress,
+        mut text: &[u8],
+    ) -> Option<()> {
+        let mut group = Group::NONE;
+        while !text.is_empty() {
+            let index;
+            (index, text) = utf8::split_basic(text)?;
+            let word = words.word(index);
+            // A character with a word cannot be part of a contraction, so it settles those before it.
+            if PREFIX && progress.bytes() >= 8 && word.group() != Group::MISSING {
+                break;
+            }
+            if word.group() != group {
+                self.change_group(&mut progress, group, word)?;
+                group = word.group();
+            }
+            self.push(&mut progress, index, word);
         }
-        let is_done = further.0.wrapping_sub(progress.0) / Progress::UNGROUPED == 4;
-        if is_done {
-            *progress = further;
-        }
-        is_done
+        self.progress = progress;
+        Some(())
     }
 
     #[inline(always)]
@@ -97,40 +146,56 @@ fn uncommon(all: &[(u32, u16); LONGEST + 1], progress: Progress) -> impl Iterato
 }
 
 #[inline(always)]
-fn put<const COUNT: usize>(buffer: &mut [u8; ROOM + 8], at: usize, bytes: [u8; COUNT]) {
+fn put<const COUNT: usize>(buffer: &mut [u8; ROOM + WIDTH], at: usize, bytes: [u8; COUNT]) {
     buffer[at % ROOM..][..COUNT].copy_from_slice(&bytes);
 }
 
+struct DraftLatin<'a>(&'a Weighted, Padded<'a>, &'a mut Draft);
+
+impl Kernel for DraftLatin<'_> {
+    type Output = Option<()>;
+
+    #[inline(always)]
+    fn run(self, vectors: impl Vectors) -> Option<()> {
+        let (Self(table, text, draft), mut progress) = (self, Progress::default());
+        let (words, plain) = (table.quick.keys(), table.plain_weights.get_or_init(|| table.find_plain_weights()));
+        let rest = draft.push_latin(vectors, (words, plain), &mut progress, text);
+        draft.push_any::<false>(words, progress, rest)
+    }
+}
+
 impl Weighted {
-    /// Writes the primary level. With `PREFIX`, it stops once eight bytes are certain.
+    /// Writes the primary level.
+    #[inline(always)]
+    pub(super) fn draft_primaries(&self, text: Padded<'_>, draft: &mut Draft) -> Option<()> {
+        /// The lead byte of the combining marks, which follow the Latin letters of two bytes.
+        const AFTER_LATIN: u8 = 0xCC;
+        match text.text() {
+            whole if whole.len() > LONGEST => None,
+            [..AFTER_LATIN, ..] => simd::dispatch(DraftLatin(self, text, draft)),
+            whole => self.draft_other(whole, draft),
+        }
+    }
+
     #[inline(never)]
-    pub(super) fn draft_primaries<const PREFIX: bool>(&self, mut text: &[u8], draft: &mut Draft) -> Option<()> {
-        if !PREFIX && text.len() > LONGEST {
-            return None;
-        }
-        let (words, mut progress, mut group) = (self.quick.keys(), Progress::default(), Group::NONE);
-        if !PREFIX && let (Some(last), (fours, tail)) = (text.last_chunk(), text.as_chunks()) {
-            let done = fours.iter().take_while(|four| draft.push_ascii(words, &mut progress, four, 0)).count();
-            // The last four overlap those before, since a loop of up to three would be mispredicted.
-            let is_finished = done == fours.len() && draft.push_ascii(words, &mut progress, last, 4 - tail.len());
-            text = if is_finished { &[] } else { &text[4 * done..] };
-        }
-        while !text.is_empty() {
-            let index;
-            (index, text) = utf8::split_basic(text)?;
-            let word = words.word(index);
-            // A character with a word cannot be part of a contraction, so it settles those before it.
-            if PREFIX && progress.bytes() >= 8 && word.group() != Group::MISSING {
-                break;
-            }
-            if word.group() != group {
-                draft.change_group(&mut progress, group, word)?;
-                group = word.group();
-            }
-            draft.push(&mut progress, index, word);
-        }
-        draft.progress = progress;
-        Some(())
+    fn draft_other(&self, text: &[u8], draft: &mut Draft) -> Option<()> {
+        draft.push_any::<false>(self.quick.keys(), Progress::default(), text)
+    }
+
+    /// Writes the primary level until eight bytes are certain.
+    pub(super) fn draft_prefix(&self, text: &[u8], draft: &mut Draft) -> Option<()> {
+        draft.push_any::<true>(self.quick.keys(), Progress::default(), text)
+    }
+
+    /// The weight of each ASCII character that adds one byte to a key and nothing else, or zero.
+    #[cold]
+    fn find_plain_weights(&self) -> [u8; 128] {
+        std::array::from_fn(|index| {
+            // This fills the quick table.
+            self.entry(index as u16);
+            let word = self.quick.keys().word(index as u16);
+            if word.group() == Group::NONE && word.advance.0 == Progress::PLAIN { word.primary as u8 } else { 0 }
+        })
     }
 
     /// Adds the other levels and appends the key, unless the options or a character call for [`levels::write`].
@@ -171,7 +236,7 @@ impl Weighted {
     ) -> Option<usize> {
         let (words, bytes) = (self.quick.keys(), &mut draft.bytes);
         // Writes all but the last byte of a run, and gives the count that the last must hold.
-        let shorten = |bytes: &mut [u8; ROOM + 8], at: &mut usize, mut run: usize| {
+        let shorten = |bytes: &mut [u8; ROOM + WIDTH], at: &mut usize, mut run: usize| {
             while run > runs.longest.into() {
                 put(bytes, *at, [runs.full()]);
                 (*at, run) = (*at + 1, run - usize::from(runs.longest));

@@ -85,7 +85,7 @@ pub(crate) fn is_after_marker(text: &[u8], at: usize) -> bool {
 }
 
 /// The second byte of both [`MARKERS`].
-pub(super) const MARKER_MIDDLE: u8 = 0xB7;
+pub(crate) const MARKER_MIDDLE: u8 = 0xB7;
 
 impl Weighted {
     #[inline]

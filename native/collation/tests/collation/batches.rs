@@ -60,6 +60,33 @@ fn filled<T: Clone>(
     results
 }
 
+/// Long columns are guessed at in groups, by their starts or by their first differences.
+#[test]
+fn long_columns_compare_as_single_pairs() {
+    let mut texts = Texts::new(9);
+    for name in ["UTF8_BINARY", "UTF8_LCASE", "UNICODE", "UNICODE_CI_AI", "cs", "ja", "vi", "en-u-kn"] {
+        for shared in [0, 1, 30, 62, 70] {
+            let (left, right): (Vec<_>, Vec<_>) = (0..3000)
+                .map(|row| {
+                    if row % 20 == 0 {
+                        texts.change_alphabet();
+                    }
+                    let start = b"Shared/".iter().cycle().take(shared).copied().collect::<Vec<_>>();
+                    let (left, right) = if row % 8 == 0 { texts.pair() } else { (texts.any(4), texts.any(4)) };
+                    ([start.clone(), left].concat(), [start, right].concat())
+                })
+                .unzip();
+            let (collation, arrays) = (open(name), [&left, &right].map(BinaryArray::from_iter_values));
+            let [first, second] = arrays.each_ref().map(|array| Strings::from_arrow(array).unwrap());
+            let orders = filled(&first, 9, |out| collation.compare_batch(&first, &second, out));
+            for ((left, right), order) in left.iter().zip(&right).zip(orders) {
+                let expected = collation.sort_key(left).cmp(&collation.sort_key(right));
+                assert_eq!(order, expected as i8, "{name} {left:x?} {right:x?}");
+            }
+        }
+    }
+}
+
 #[test]
 fn batches_repeat_single_calls() {
     for (name, seed) in ["UTF8_BINARY", "UTF8_LCASE", "UNICODE", "da_CI_AI_RTRIM", "UNICODE_CI"].into_iter().zip(0..) {

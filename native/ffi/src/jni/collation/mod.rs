@@ -125,20 +125,22 @@ extern "system" fn Java_io_crampon_Collation_nativeCompareArrays(
     })
 }
 
-/// Writes a sort key to `room` if it fits, and returns its length.
+/// Writes a sort key to `room` if it fits, and returns its length. `lengths` has the string's and the room's.
 #[unsafe(no_mangle)]
 extern "system" fn Java_io_crampon_Collation_nativeWriteKey(
     env: EnvUnowned,
     _class: JClass,
     handle: jlong,
     address: jlong,
-    length: jint,
+    lengths: jlong,
     room: jlong,
-    capacity: jint,
+    slack: jint,
 ) -> jint {
     call_lightly(env, || {
+        let (length, capacity) = ((lengths >> 32) as usize, lengths as u32);
         // SAFETY: Java passes memory that stays valid during the call.
-        with_sort_key(collation(handle), unsafe { memory(address, length as usize) }, |key| {
+        let text = Padded::new(unsafe { memory(address, length + slack as usize) }, length);
+        with_sort_key(collation(handle), text, |key| {
             if key.len() <= capacity as usize {
                 let room = std::ptr::with_exposed_provenance_mut(room as usize);
                 // SAFETY: `room` is this thread's scratch memory, of which `capacity` bytes are free.
@@ -159,7 +161,7 @@ extern "system" fn Java_io_crampon_Collation_nativeSortKey<'local>(
     length: jint,
 ) -> JByteArray<'local> {
     call(env, |env| {
-        with_sort_key(collation(handle), &string(env, &array, position, length)?, |key| {
+        with_sort_key(collation(handle), &*string(env, &array, position, length)?, |key| {
             java_length(key.len(), "the sort key")?;
             Ok(env.byte_array_from_slice(key)?)
         })

@@ -134,14 +134,14 @@ public final class Collation {
             return nativeSortKey(handle, text, offset, length);
         }
         Scratch scratch = Scratch.current();
-        return sortKey(scratch, scratch.putFirst(text, offset, length), length);
+        return sortKey(scratch, scratch.putFirst(text, offset, length), length, Scratch.SLACK);
     }
 
     public byte[] sortKey(long address, int length) {
         Scratch.checkMemory(address, length, "text");
         return length > Scratch.LONGEST
                 ? nativeSortKey(handle, null, address, length)
-                : sortKey(Scratch.current(), address, length);
+                : sortKey(Scratch.current(), address, length, 0);
     }
 
     /** The sort key of each row. A null has the empty key. */
@@ -256,13 +256,13 @@ public final class Collation {
         return Objects.requireNonNull(array, name).length;
     }
 
-    /** Packs two lengths, so that all arguments of a comparison but one travel in registers. */
+    /** Packs two lengths, so that all arguments of a call but one travel in registers. */
     private static long pair(int leftLength, int rightLength) {
         return (long) leftLength << 32 | rightLength;
     }
 
-    private byte[] sortKey(Scratch scratch, long address, int length) {
-        int keyLength = nativeWriteKey(handle, address, length, scratch.second(), Scratch.LONGEST);
+    private byte[] sortKey(Scratch scratch, long address, int length, int slack) {
+        int keyLength = nativeWriteKey(handle, address, pair(length, Scratch.LONGEST), scratch.second(), slack);
         return keyLength <= Scratch.LONGEST
                 ? scratch.takeSecond(keyLength)
                 : nativeSortKey(handle, null, address, length);
@@ -292,7 +292,7 @@ public final class Collation {
     private static native int nativeCompareArrays(
             long handle, byte[] left, int leftOffset, int leftLength, byte[] right, int rightOffset, int rightLength);
 
-    private static native int nativeWriteKey(long handle, long address, int length, long room, int capacity);
+    private static native int nativeWriteKey(long handle, long address, long lengths, long room, int slack);
 
     private static native byte[] nativeSortKey(long handle, byte[] array, long position, int length);
 
