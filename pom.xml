@@ -18,6 +18,7 @@
   <modules>
     <module>jvm-bindings/core</module>
     <module>tests/conformance</module>
+    <module>tests/formats</module>
   </modules>
 
   <properties>
@@ -154,6 +155,7 @@
     <profile>
       <id>benches</id>
       <modules>
+        <module>benches/formats</module>
         <module>benches/jmh</module>
         <module>benches/planning</module>
       </modules>
