@@ -4,6 +4,7 @@ pub mod arrays;
 pub mod avro_data;
 pub mod files;
 pub mod naive;
+pub mod orc_data;
 pub mod random;
 mod storage;
 pub mod table;

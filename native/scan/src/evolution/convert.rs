@@ -28,6 +28,7 @@ pub(super) fn can_read(stored: &DataType, wanted: &Type) -> bool {
         | (Stored::Timestamp(..), Type::Timestamp | Type::TimestampTz | Type::TimestampNs | Type::TimestampTzNs)
         | (Stored::Utf8 | Stored::Binary, Type::String | Type::Binary | Type::Geometry(_) | Type::Geography(_))
         | (Stored::FixedSizeBinary(_), Type::Binary)
+        | (Stored::Binary, Type::Uuid | Type::Fixed(_))
         | (Stored::FixedSizeBinary(16), Type::Uuid) => true,
         (Stored::FixedSizeBinary(width), Type::Fixed(length)) => i64::from(*width) == i64::from(*length),
         (

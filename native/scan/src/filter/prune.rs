@@ -13,7 +13,7 @@ use super::matcher::Matcher;
 use super::rows::result_for_null;
 use super::{Column, Filter, State};
 use crate::evolution::{Origin, promote, rescales};
-use crate::format::{DataFile, FileField, Group, Runs, Statistics, push_run};
+use crate::format::{BloomFilter, DataFile, FileField, Group, Runs, Statistics, intersect_runs, push_run};
 
 /// A field's id, with the leaf that holds it and the type that it is read as.
 type StoredField = (i32, usize, DataType);
@@ -45,6 +45,7 @@ impl Filter {
         if !self.passes_statistics(file, group) {
             return pruned(Metric::RowGroupsPrunedByStatistics);
         }
+        let mut possible = vec![group.positions.clone()];
         for (id, leaf, target) in self.stored_fields() {
             let tests_values = |condition: &Condition| condition.field_id == id && condition.test != Test::IsNull;
             let mut dictionary = None;
@@ -62,15 +63,19 @@ impl Filter {
                 if !self.learn(judge) {
                     return pruned(Metric::RowGroupsPrunedByDictionary);
                 }
-            } else if !self.passes_bloom_filter(file, group, &(id, leaf, target))? {
-                return pruned(Metric::RowGroupsPrunedByBloomFilter);
+            } else {
+                possible = intersect_runs(&possible, &self.bloom_candidates(file, group, &(id, leaf, target))?);
+                if possible.is_empty() {
+                    return pruned(Metric::RowGroupsPrunedByBloomFilter);
+                }
             }
         }
-        let runs = self.candidate_pages(file, group, metrics)?;
+        let runs = intersect_runs(&possible, &self.candidate_pages(file, group, metrics)?);
         if runs.is_empty() { pruned(Metric::RowGroupsPrunedByStatistics) } else { Ok(runs) }
     }
 
-    fn passes_bloom_filter(&mut self, file: &mut dyn DataFile, group: &Group, field: &StoredField) -> Result<bool> {
+    /// The rows that the field's bloom filters leave possible.
+    fn bloom_candidates(&mut self, file: &mut dyn DataFile, group: &Group, field: &StoredField) -> Result<Runs> {
         let (id, leaf, target) = field;
         let is_lookup = |condition: &Condition| {
             condition.field_id == *id
@@ -78,14 +83,24 @@ impl Filter {
                 && matches!(condition.test, Test::In(_) | Test::Compare(Comparison::Equal, _))
         };
         let is_comparable = FileField::leaf_type(file.fields(), *leaf).is_some_and(|stored| !rescales(stored, target));
-        if !is_comparable || !self.depends_on(is_lookup) {
-            return Ok(true);
-        }
-        let Some(may_contain) = file.bloom_filter(group, *leaf)? else { return Ok(true) };
-        Ok(self.learn(|condition, _, _, _| Outcomes {
-            may_be_true: !is_lookup(condition) || condition.test.values().iter().any(&may_contain),
+        let is_useful = is_comparable && self.depends_on(is_lookup);
+        let zones = if is_useful { file.bloom_filters(group, *leaf)? } else { Vec::new() };
+        let judge = |condition: &Condition, zones: &[(Range<u64>, BloomFilter)]| Outcomes {
+            may_be_true: !is_lookup(condition)
+                || zones.iter().any(|(_, may_contain)| condition.test.values().iter().any(may_contain)),
             ..Outcomes::ANY
-        }))
+        };
+        if !zones.is_empty() && !self.learn(|condition, _, _, _| judge(condition, &zones)) {
+            return Ok(Runs::new());
+        }
+        if zones.len() <= 1 {
+            return Ok(vec![group.positions.clone()]);
+        }
+        let mut runs = Runs::new();
+        for zone in zones.chunks(1).filter(|zone| self.may_match_by(|condition| judge(condition, zone))) {
+            push_run(&mut runs, zone[0].0.clone());
+        }
+        Ok(runs)
     }
 
     /// Pages of different columns begin at different rows, so the filter is judged between each two beginnings.
@@ -119,11 +134,13 @@ impl Filter {
 
     /// Judges by these summaries and what is known already, and learns nothing from them.
     fn may_match<'a>(&mut self, summary: impl Fn(i32) -> Option<&'a ColumnSummary>) -> bool {
-        let judge = |condition: &Condition, _: &Matcher, state: &mut State| {
-            state
-                .known
-                .intersect(summary(condition.field_id).map_or(Outcomes::ANY, |summary| condition.outcomes(summary)))
-        };
+        self.may_match_by(|condition| {
+            summary(condition.field_id).map_or(Outcomes::ANY, |summary| condition.outcomes(summary))
+        })
+    }
+
+    fn may_match_by(&mut self, evidence: impl Fn(&Condition) -> Outcomes) -> bool {
+        let judge = |condition: &Condition, _: &Matcher, state: &mut State| state.known.intersect(evidence(condition));
         self.clauses.iter_mut().all(|clause| clause.is_settled || clause.outcomes(judge).may_be_true)
     }
 

@@ -99,8 +99,9 @@ pub(crate) trait DataFile: Send {
         Ok(None)
     }
 
-    fn bloom_filter(&mut self, _group: &Group, _leaf: usize) -> Result<Option<BloomFilter>> {
-        Ok(None)
+    /// Either none, or a filter for each of the consecutive zones that make up the group.
+    fn bloom_filters(&mut self, _group: &Group, _leaf: usize) -> Result<Vec<(Range<u64>, BloomFilter)>> {
+        Ok(Vec::new())
     }
 
     /// Abandons any decoding under way, and starts on `runs`, of which there are some. Batches may hold other rows of

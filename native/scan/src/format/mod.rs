@@ -6,6 +6,7 @@ mod avro;
 mod data_file;
 mod parquet;
 mod sequential;
+mod whole_groups;
 
 use std::collections::BTreeMap;
 use std::ops::Range;

@@ -6,7 +6,9 @@ use arrow_array::{ArrayRef, BinaryArray, Int8Array, RecordBatch, TimestampMillis
 use crampon_host::ErrorKind;
 use crampon_model::{Field, FileFormat, NameMapping, ScanDescription, SplitDescription, Type, Value};
 use crampon_scan::describe_file;
+use crampon_testkit::files;
 use parquet::data_type::{Int96, Int96Type};
+use parquet::file::properties::{WriterPropertiesBuilder, WriterVersion};
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::parser::parse_message_type;
 use serde_json::json;
@@ -135,25 +137,55 @@ fn imported_types_are_converted_or_refused_but_never_guessed() {
 
     put(Arc::new(BinaryArray::from_vec(vec![b"ok"])));
     fixture.assert_reads(&scan("string"), &split, json!([["ok"]]));
+    fixture.assert_reads(&scan("fixed[2]"), &split, json!([["6f6b"]]));
+    assert_fails(fixture.rows(&scan("uuid"), &split), ErrorKind::Corrupt, &["data", "column value"]);
     put(Arc::new(BinaryArray::from_vec(vec![b"\xff"])));
     assert_fails(fixture.rows(&scan("string"), &split), ErrorKind::Corrupt, &["data", "column value"]);
 }
 
-#[test]
-fn int96_timestamps_reach_beyond_the_nanosecond_range() {
-    let schema = parse_message_type("message table { required int96 moment = 1; }").unwrap();
-    let mut writer = SerializedFileWriter::new(Vec::new(), Arc::new(schema), Default::default()).unwrap();
+/// Each value is a Julian day and the nanoseconds in it. A null follows them.
+fn int96_file(values: &[(u32, u64)], properties: WriterPropertiesBuilder) -> (Fixture, SplitDescription) {
+    let schema = parse_message_type("message table { optional int96 moment = 1; }").unwrap();
+    let mut writer = SerializedFileWriter::new(Vec::new(), Arc::new(schema), properties.build().into()).unwrap();
     let mut group = writer.next_row_group().unwrap();
     let mut column = group.next_column().unwrap().unwrap();
-    let julian_days = [1_721_426, 5_373_484].map(|day| Int96::from(vec![1000, 0, day]));
-    column.typed::<Int96Type>().write_batch(&julian_days, None, None).unwrap();
+    let int96 = |(day, time): &(u32, u64)| Int96::from(vec![*time as u32, (time >> 32) as u32, *day]);
+    let levels = [vec![1; values.len()], vec![0]].concat();
+    column
+        .typed::<Int96Type>()
+        .write_batch(&values.iter().map(int96).collect::<Vec<_>>(), Some(&levels), None)
+        .unwrap();
     column.close().unwrap();
     group.close().unwrap();
     let fixture = Fixture::new(10);
     fixture.storage.put("data", writer.into_inner().unwrap());
-    let expected = json!([["0001-01-01T00:00:00.000001+00:00"], ["9999-12-31T00:00:00.000001+00:00"]]);
-    let split = SplitDescription::new("data", FileFormat::Parquet);
+    (fixture, SplitDescription::new("data", FileFormat::Parquet))
+}
+
+#[test]
+fn int96_timestamps_reach_beyond_the_nanosecond_range() {
+    let (fixture, split) = int96_file(&[(1_721_426, 1000), (5_373_484, 1000)], files::row_groups_of(10));
+    let expected = json!([["0001-01-01T00:00:00.000001+00:00"], ["9999-12-31T00:00:00.000001+00:00"], [null]]);
     fixture.assert_reads(&scan_of(&[field(1, "moment", "timestamptz")]), &split, expected);
+}
+
+#[test]
+fn int96_timestamps_that_nanoseconds_cannot_hold_are_an_error() {
+    let (least, greatest) = ((2_333_836, 763_145_224_192), (2_547_339, 85_636_854_775_807));
+    let scan = scan_of(&[field(1, "moment", "timestamp_ns")]);
+    for version in [WriterVersion::PARQUET_1_0, WriterVersion::PARQUET_2_0] {
+        for has_dictionary in [false, true] {
+            let properties =
+                || files::row_groups_of(10).set_writer_version(version).set_dictionary_enabled(has_dictionary);
+            let (fixture, split) = int96_file(&[least, greatest], properties());
+            let expected = [Some(i64::MIN), Some(i64::MAX), None].map(|tick| vec![tick.map(Value::Long)]);
+            assert_eq!(fixture.rows(&scan, &split).unwrap(), expected);
+            for beyond in [(least.0, least.1 - 1), (greatest.0, greatest.1 + 1), (5_373_484, 0)] {
+                let (fixture, split) = int96_file(&[greatest, beyond], properties());
+                assert_fails(fixture.rows(&scan, &split), ErrorKind::Corrupt, &["data", "moment", "out of range"]);
+            }
+        }
+    }
 }
 
 fn a_required_column_must_be_there_and_hold_no_null(format: FileFormat) {

@@ -13,8 +13,8 @@ use parquet::file::metadata::ColumnChunkMetaData;
 use parquet::file::page_index::offset_index::PageLocation;
 use parquet::file::serialized_reader::SerializedPageReader;
 
+use super::checked_pages::CheckedPages;
 use super::damaged;
-use super::delta::CheckedPages;
 use super::fetcher::Pieces;
 use super::thrift::{self, Cursor};
 
@@ -137,9 +137,10 @@ pub(super) fn pages(
     mut pieces: Pieces,
     rows: usize,
     locations: Option<Vec<PageLocation>>,
+    as_nanoseconds: bool,
 ) -> Result<Box<dyn PageReader>, ParquetError> {
     let chunk = chunk.clone().into_builder().set_dictionary_page_offset(dictionary_offset(chunk)).build()?;
     pieces.0.values_mut().for_each(|piece| *piece = without_unknown_null_counts(piece));
     let pages = SerializedPageReader::new(Arc::new(pieces), &chunk, rows, locations)?;
-    Ok(Box::new(CheckedPages::new(pages, &chunk)))
+    Ok(Box::new(CheckedPages::new(pages, &chunk, as_nanoseconds)))
 }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 
 use arrow_array::ArrayRef;
+use arrow_schema::{DataType, TimeUnit};
 use bytes::Bytes;
 use crampon_host::{Reservation, Result};
 use parquet::arrow::arrow_reader::{ParquetRecordBatchReader, RowGroups, RowSelection};
@@ -51,7 +52,8 @@ impl GroupDecoder {
         let mut bytes = file.fetch(group, &ranges)?.into_iter();
         columns.values_mut().for_each(|column| column.bytes.extend(bytes.by_ref().take(column.ranges.len())));
         let skipped_pages = columns.values().map(|column| column.skipped_pages).sum();
-        let fetched = FetchedGroup { metadata: &file.metadata, group: file.metadata.row_group(group.index), columns };
+        let fetched =
+            FetchedGroup { metadata: &file.metadata, group: file.metadata.row_group(group.index), leaves, columns };
         let decoder =
             Self::new(file, group, &fetched, leaves, rows).map_err(|error| error.within(file.input.path()))?;
         Ok((decoder, skipped_pages))
@@ -148,6 +150,7 @@ impl Selection {
 struct FetchedGroup<'a> {
     metadata: &'a ParquetMetaData,
     group: &'a RowGroupMetaData,
+    leaves: &'a Leaves,
     columns: BTreeMap<usize, Selection>,
 }
 
@@ -161,7 +164,9 @@ impl RowGroups for FetchedGroup<'_> {
             self.columns.get(&leaf).ok_or_else(|| ParquetError::General(format!("leaf {leaf} was not fetched")))?;
         let pieces = Pieces(column.ranges.iter().map(|range| range.start).zip(column.bytes.iter().cloned()).collect());
         let locations = column.pages.as_ref().map(|pages| pages.iter().map(Page::location).collect());
-        Ok(Box::new(OneChunk(Some(chunk::pages(self.group.column(leaf), pieces, self.num_rows(), locations)?))))
+        let as_nanoseconds = matches!(self.leaves.get(&leaf), Some(DataType::Timestamp(TimeUnit::Nanosecond, _)));
+        let pages = chunk::pages(self.group.column(leaf), pieces, self.num_rows(), locations, as_nanoseconds)?;
+        Ok(Box::new(OneChunk(Some(pages))))
     }
 
     fn row_groups(&self) -> Box<dyn Iterator<Item = &RowGroupMetaData> + '_> {

@@ -119,7 +119,7 @@ impl ParquetFile {
         let Ok(size) = chunk::check_pages(chunk, [&bytes]) else { return Ok(None) };
         let _memory = self.input.host().budget.reserve(size).map_err(|error| error.within(self.input.path()))?;
         let pieces = Pieces([(range.start, bytes)].into());
-        let first_page = guarded(|| chunk::pages(chunk, pieces, group.rows as usize, None)?.get_next_page());
+        let first_page = guarded(|| chunk::pages(chunk, pieces, group.rows as usize, None, false)?.get_next_page());
         let Ok(Some(Page::DictionaryPage { buf, num_values, encoding, .. })) = first_page else { return Ok(None) };
         let values = plain::split(chunk.column_descr(), &buf, num_values)
             .filter(|_| matches!(encoding, Encoding::PLAIN | Encoding::PLAIN_DICTIONARY));

@@ -1,6 +1,5 @@
 //! A Parquet file as groups of rows, of which one is held at a time.
 
-use std::collections::VecDeque;
 use std::ops::Range;
 
 use arrow_array::ArrayRef;
@@ -8,7 +7,7 @@ use crampon_host::Result;
 
 use super::decoder::GroupDecoder;
 use super::{ParquetFile, chunk, damaged, schema};
-use crate::format::{Batch, BloomFilter, DataFile, Decoded, Decoder, FileField, Group, Leaves, Request, Statistics};
+use crate::format::{Batch, BloomFilter, DataFile, FileField, Group, Leaves, Request, Statistics};
 
 impl DataFile for ParquetFile {
     fn fields(&self) -> &[FileField] {
@@ -32,8 +31,8 @@ impl DataFile for ParquetFile {
         self.read_dictionary(group, leaf)
     }
 
-    fn bloom_filter(&mut self, group: &Group, leaf: usize) -> Result<Option<BloomFilter>> {
-        self.read_bloom_filter(group, leaf)
+    fn bloom_filters(&mut self, group: &Group, leaf: usize) -> Result<Vec<(Range<u64>, BloomFilter)>> {
+        Ok(self.read_bloom_filter(group, leaf)?.map(|filter| (group.positions.clone(), filter)).into_iter().collect())
     }
 
     fn start(&mut self, group: &Group, leaves: &Leaves, runs: &[Range<u64>]) -> Result<u64> {
@@ -75,36 +74,4 @@ fn plan(file: &ParquetFile, request: &Request) -> Result<Vec<Group>> {
         }
     }
     Ok(planned)
-}
-
-/// Decodes every row of every group.
-pub(super) struct WholeGroups {
-    file: ParquetFile,
-    leaves: Leaves,
-    row_count: u64,
-    waiting: VecDeque<Group>,
-}
-
-impl WholeGroups {
-    pub fn new(mut file: ParquetFile, request: Request) -> Result<Self> {
-        let leaves = request.leaves.clone();
-        let groups = file.groups(request)?;
-        Ok(Self { file, leaves, row_count: groups.iter().map(|group| group.rows).sum(), waiting: groups.into() })
-    }
-}
-
-impl Decoder for WholeGroups {
-    fn row_count(&self) -> u64 {
-        self.row_count
-    }
-
-    fn next_batch(&mut self) -> Result<Option<Decoded>> {
-        loop {
-            if let Some(Batch { columns, mut runs }) = self.file.next_batch()? {
-                return Ok(Some(Decoded { columns, positions: runs.remove(0) }));
-            }
-            let Some(group) = self.waiting.pop_front() else { return Ok(None) };
-            self.file.start(&group, &self.leaves, std::slice::from_ref(&group.positions))?;
-        }
-    }
 }

@@ -1,8 +1,8 @@
 //! Parquet, decoded by the `parquet` crate from bytes that we fetch and check.
 
+mod checked_pages;
 mod chunk;
 mod decoder;
-mod delta;
 mod evidence;
 mod fetcher;
 mod footer;
@@ -18,6 +18,7 @@ use crampon_host::{Error, InputFile, Reservation, Result};
 use parquet::errors::ParquetError;
 use parquet::file::metadata::ParquetMetaData;
 
+use super::whole_groups::WholeGroups;
 use super::{Decoder, FileField, FormatFile, Request};
 
 pub(super) struct ParquetFile {
@@ -51,7 +52,7 @@ impl FormatFile for ParquetFile {
     }
 
     fn decode(self: Box<Self>, request: Request) -> Result<Box<dyn Decoder>> {
-        Ok(Box::new(groups::WholeGroups::new(*self, request)?))
+        Ok(Box::new(WholeGroups::new(*self, request)?))
     }
 }
 
