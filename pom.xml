@@ -30,7 +30,9 @@
     <crampon.platform>linux-${os.arch}</crampon.platform>
     <hadoop.version>3.4.3</hadoop.version>
     <iceberg.version>1.12.0</iceberg.version>
-    <spark.version>4.1.4</spark.version>
+    <!-- The plugin is compiled against the first, and tests run on the second. -->
+    <spark.oldest>4.1.4</spark.oldest>
+    <spark.version>${spark.oldest}</spark.version>
     <surefire.timeout>900</surefire.timeout>
   </properties>
 
@@ -145,6 +147,13 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>spark</id>
+      <modules>
+        <module>jvm-bindings/iceberg</module>
+        <module>jvm-bindings/spark</module>
+      </modules>
+    </profile>
     <profile>
       <!-- Builds the standalone example against this checkout, with nothing installed. -->
       <id>examples</id>
