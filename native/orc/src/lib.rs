@@ -1,0 +1,1 @@
+//! Decodes ORC and DWRF files to Arrow.
