@@ -1,1 +1,29 @@
-//! Decodes ORC and DWRF files to Arrow.
+//! Decodes ORC and DWRF files to Arrow. Knows nothing of Iceberg.
+//!
+//! [`OrcFile`] gives a file's columns and stripes, evidence for pruning, and any columns of any rows of a stripe.
+
+mod codec;
+mod column;
+mod encoding;
+mod evidence;
+mod file;
+mod protobuf;
+mod reader;
+mod schema;
+mod simd;
+mod source;
+mod stream;
+mod stripe;
+mod tail;
+mod time;
+
+pub use evidence::{BloomFilter, Probe, Statistics, Zone};
+pub use file::OrcFile;
+pub use reader::{Batch, Projection};
+pub use schema::{Column, Kind};
+pub use tail::{Dialect, Stripe};
+
+#[cold]
+fn damaged(cause: impl std::fmt::Display) -> crampon_host::Error {
+    crampon_host::Error::corrupt(format!("the ORC file is damaged: {cause}"))
+}

@@ -1,0 +1,68 @@
+//! Strings and binary values that are stored one after another, with a stream of lengths.
+
+use arrow_array::cast::AsArray;
+use arrow_array::{ArrayRef, BinaryArray};
+use arrow_buffer::{Buffer, NullBuffer};
+use crampon_host::Result;
+
+use super::output::{Offsets, Output, batch_too_large};
+use super::{Meter, Values, steps};
+use crate::encoding::Integers;
+use crate::simd::byte_array;
+use crate::stream::Stream;
+
+/// Lengths are believed this far before the bytes have been seen.
+const LARGEST_ADVANCE: usize = 4 << 20;
+
+pub(super) struct DirectStrings {
+    stream: Stream,
+    offsets: Offsets,
+    bytes: Output<u8>,
+    is_text: bool,
+}
+
+impl DirectStrings {
+    pub fn new(stream: Stream, lengths: Integers, is_text: bool) -> Self {
+        Self { stream, offsets: Offsets::new(lengths), bytes: Output::default(), is_text }
+    }
+
+    /// The next `count` values of a reader that was not asked for text.
+    pub fn read_array(&mut self, count: usize, meter: &mut Meter) -> Result<BinaryArray> {
+        steps(count).try_for_each(|step| self.read(step, meter))?;
+        Ok(self.finish(None, meter)?.as_binary().clone())
+    }
+}
+
+impl Values for DirectStrings {
+    fn read(&mut self, count: usize, meter: &mut Meter) -> Result<()> {
+        let mut length = self.offsets.read(count, meter)?;
+        if self.offsets.has_overflowed() {
+            self.stream.skip(length as u64)?;
+            return Err(batch_too_large());
+        }
+        while length > 0 {
+            let part = length.min(LARGEST_ADVANCE);
+            let output = self.bytes.room(part, meter)?;
+            self.stream.read::<1>(part as u64, |bytes| {
+                output.extend_from_slice(bytes.as_flattened());
+                Ok(())
+            })?;
+            length -= part;
+        }
+        Ok(())
+    }
+
+    fn skip(&mut self, count: usize, _: &mut Meter) -> Result<()> {
+        self.stream.skip(self.offsets.skip(count)? as u64)
+    }
+
+    fn seek(&mut self, group: usize) -> Result<()> {
+        self.stream.seek(group)?;
+        self.offsets.lengths.seek(group)
+    }
+
+    fn finish(&mut self, nulls: Option<NullBuffer>, meter: &mut Meter) -> Result<ArrayRef> {
+        let offsets = self.offsets.finish(nulls.as_ref(), meter)?;
+        byte_array(offsets, Buffer::from_vec(self.bytes.take()), nulls, self.is_text)
+    }
+}

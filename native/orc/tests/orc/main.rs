@@ -1,0 +1,4 @@
+//! Whole files through the public interface.
+
+mod corpus;
+mod support;
