@@ -13,7 +13,7 @@ use crate::failure::{Failure, Outcome};
 
 #[derive(Args)]
 pub struct SourceArguments {
-    /// A table folder, a metadata file, or a Parquet or Avro file
+    /// A table folder, a metadata file, or a Parquet, ORC, DWRF or Avro file
     source: String,
     /// Read this snapshot, with the schema that it was written under
     #[arg(long, value_name = "ID", group = "version", allow_negative_numbers = true, value_parser = parse_snapshot_id)]

@@ -9,7 +9,7 @@ use crampon_model::{Field, FileFormat, NameMapping, ScanDescription, Schema, Spl
 
 use crate::format::{self, FileField, FileKind};
 
-/// Describes a scan of a whole Parquet or Avro file, with a schema taken from the file.
+/// Describes a scan of a whole Parquet, ORC, DWRF or Avro file, with a schema taken from the file.
 ///
 /// Fields keep the ids that they have; the others get new ids and a name mapping. All but map keys are optional.
 pub fn describe_file(storage: Arc<dyn Storage>, path: &str) -> Result<(ScanDescription, SplitDescription)> {

@@ -4,6 +4,7 @@
 
 mod avro;
 mod data_file;
+mod orc;
 mod parquet;
 mod sequential;
 mod whole_groups;
@@ -13,7 +14,7 @@ use std::ops::Range;
 
 use arrow_array::ArrayRef;
 use arrow_schema::DataType;
-use crampon_host::{Error, Host, Result};
+use crampon_host::{Host, Result};
 use crampon_model::FileFormat;
 
 pub(crate) use data_file::{
@@ -110,15 +111,18 @@ pub(crate) fn open(host: &Host, path: &str, format: FileFormat, size: Option<u64
     match format {
         FileFormat::Parquet => Ok(Box::new(parquet::ParquetFile::open(host.open(path, size)?)?)),
         FileFormat::Avro => Ok(Box::new(avro::AvroFile::open(host.open(path, size)?, size)?)),
-        FileFormat::Orc | FileFormat::Dwrf => Err(Error::unsupported(format!("{path}: {format} files cannot be read"))),
+        FileFormat::Orc | FileFormat::Dwrf => Ok(Box::new(orc::OrcFile::open(host.open(path, size)?)?)),
     }
 }
 
 /// Opens a file for a scan that may want only some of its rows.
 pub(crate) fn open_data(host: &Host, path: &str, format: FileFormat, size: Option<u64>) -> Result<Box<dyn DataFile>> {
-    if format == FileFormat::Parquet {
-        return Ok(Box::new(parquet::ParquetFile::open(host.open(path, size)?)?));
-    }
-    let (host, path) = (host.clone(), path.to_owned());
-    Ok(Box::new(sequential::Sequential::new(Box::new(move || open(&host, &path, format, size)))?))
+    Ok(match format {
+        FileFormat::Parquet => Box::new(parquet::ParquetFile::open(host.open(path, size)?)?),
+        FileFormat::Orc | FileFormat::Dwrf => Box::new(orc::OrcFile::open(host.open(path, size)?)?),
+        FileFormat::Avro => {
+            let (host, path) = (host.clone(), path.to_owned());
+            Box::new(sequential::Sequential::new(Box::new(move || open(&host, &path, format, size)))?)
+        }
+    })
 }

@@ -142,15 +142,22 @@ fn a_very_deep_schema_is_refused_without_overflowing_the_stack() {
 }
 
 #[test]
+fn a_file_that_is_not_in_its_stated_format_is_corrupt() {
+    let (fixture, scan, split) = twenty_rows();
+    assert_fails(
+        fixture.open(&scan, &SplitDescription::new("data", FileFormat::Orc)),
+        ErrorKind::Corrupt,
+        &["data", "ORC"],
+    );
+    let deletes = [DeleteFile::Position { path: "data".into(), format: FileFormat::Dwrf, file_size: None }];
+    assert_fails(fixture.open(&scan, &with_deletes(&split, &deletes)), ErrorKind::Corrupt, &["data", "ORC"]);
+}
+
+#[test]
 fn what_cannot_be_read_is_unsupported_at_open() {
     let (fixture, scan, split) = twenty_rows();
     let refused =
         |split: &SplitDescription, word| assert_fails(fixture.open(&scan, split), ErrorKind::Unsupported, &[word]);
-    refused(&SplitDescription::new("data", FileFormat::Orc), "ORC");
-    refused(
-        &with_deletes(&split, &[DeleteFile::Position { path: "a".into(), format: FileFormat::Dwrf, file_size: None }]),
-        "DWRF",
-    );
     let content = fixture.storage.content("data");
     edit_chunk(&fixture, |chunk| chunk.set_compression(Compression::LZO));
     refused(&split, "LZO");

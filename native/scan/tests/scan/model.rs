@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crampon_model::{Field, FileFormat, ScanDescription, Schema, SplitDescription, Type};
 use crampon_testkit::random::Generator;
-use crampon_testkit::{Row, arrays, avro_data, files, naive};
+use crampon_testkit::{Row, arrays, avro_data, files, naive, orc_data};
 use parquet::file::properties::WriterVersion;
 use rand::Rng;
 use rand::seq::IndexedRandom;
@@ -41,6 +41,7 @@ fn check(format: FileFormat, seed: u64) -> (usize, usize) {
     let codec = ["null", "deflate", "snappy", "zstandard"][seed as usize % 4];
     let content = match format {
         FileFormat::Avro => avro_data::file(&written, &rows, codec, fixture.rows_per_group),
+        FileFormat::Orc => orc_data::file(&written, &rows, fixture.rows_per_group),
         _ => files::parquet([arrays::batch(&written, &rows)], properties),
     };
     fixture.storage.put("data", content);

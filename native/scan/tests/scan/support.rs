@@ -6,7 +6,7 @@ use arrow_array::RecordBatch;
 use crampon_host::{Cancellation, Error, ErrorKind, Result};
 use crampon_model::{DeleteFile, Field, FileFormat, ScanDescription, Schema, SplitDescription, Type, Value};
 use crampon_scan::{Context, Scan, SplitReader};
-use crampon_testkit::{MemoryStorage, Row, arrays, avro_data, files};
+use crampon_testkit::{MemoryStorage, Row, arrays, avro_data, files, orc_data};
 use serde_json::Value as Json;
 
 pub fn field(id: i32, name: &str, type_name: &str) -> Field {
@@ -48,7 +48,7 @@ pub struct Fixture {
     pub context: Context,
     /// That of the files made by `write`, and by what calls it.
     pub format: FileFormat,
-    /// The rows in a Parquet row group or an Avro block.
+    /// The rows in a Parquet row group, an ORC stripe or an Avro block.
     pub rows_per_group: usize,
 }
 
@@ -62,10 +62,12 @@ impl Fixture {
     }
 
     pub fn write(&self, path: &str, fields: &[Field], rows: &[Row]) -> SplitDescription {
-        if self.format == FileFormat::Parquet {
-            return self.put(path, arrays::batch(fields, rows));
-        }
-        self.storage.put(path, avro_data::file(fields, rows, "deflate", self.rows_per_group));
+        let content = match self.format {
+            FileFormat::Parquet => return self.put(path, arrays::batch(fields, rows)),
+            FileFormat::Avro => avro_data::file(fields, rows, "deflate", self.rows_per_group),
+            FileFormat::Orc | FileFormat::Dwrf => orc_data::file(fields, rows, self.rows_per_group),
+        };
+        self.storage.put(path, content);
         SplitDescription::new(path, self.format)
     }
 
@@ -142,6 +144,11 @@ macro_rules! in_each_format {
             #[test]
             fn parquet() {
                 super::$test(crampon_model::FileFormat::Parquet);
+            }
+
+            #[test]
+            fn orc() {
+                super::$test(crampon_model::FileFormat::Orc);
             }
 
             #[test]

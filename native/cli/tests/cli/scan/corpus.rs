@@ -10,8 +10,6 @@ use sha2::{Digest, Sha256};
 
 use super::run;
 
-const UNREAD_FORMATS: [&str; 1] = ["orc"];
-
 #[derive(Deserialize)]
 struct Case {
     name: String,
@@ -19,7 +17,6 @@ struct Case {
     metadata_file: String,
     snapshot_id: Option<i64>,
     relocate: Vec<String>,
-    features: Vec<String>,
     /// A file of rows. A large table has only a digest of them.
     expected: Option<String>,
     sha256: String,
@@ -60,10 +57,6 @@ fn fault(tables: &Path, case: &Case) -> Option<String> {
     arguments.extend(case.snapshot_id.map(|id| format!("--snapshot={id}")));
     let output = run(&arguments.iter().map(String::as_str).collect::<Vec<_>>());
     let message = String::from_utf8(output.stderr).unwrap();
-    if let Some(format) = UNREAD_FORMATS.into_iter().find(|format| case.features.iter().any(|known| known == format)) {
-        let refused = output.status.code() == Some(1) && message.to_lowercase().contains(&format!("{format} files"));
-        return (!refused).then(|| format!("not refused for its {format} files: {message}"));
-    }
     if !output.status.success() {
         return Some(message);
     }

@@ -1,6 +1,6 @@
 package io.crampon;
 
-/** The format of a data or delete file. A split with a format that this version cannot read is unsupported. */
+/** The format of a data or delete file. ORC and DWRF are told apart by content, so either name serves for both. */
 public enum FileFormat {
     PARQUET,
     ORC,

@@ -1,0 +1,118 @@
+//! ORC and DWRF, decoded by `crampon-orc`. A stripe is a group, and its row groups take the place of pages.
+
+mod schema;
+
+use std::ops::Range;
+
+use arrow_array::ArrayRef;
+use arrow_schema::{DataType, TimeUnit};
+use crampon_host::{InputFile, Result};
+use crampon_model::Value;
+use crampon_orc::Probe;
+
+use super::whole_groups::WholeGroups;
+use super::{Batch, BloomFilter, DataFile, Decoder, FileField, FormatFile, Group, Leaves, Request, Statistics, Zone};
+
+pub(super) struct OrcFile {
+    file: crampon_orc::OrcFile,
+    fields: Vec<FileField>,
+    batch_size: usize,
+}
+
+impl OrcFile {
+    pub fn open(input: InputFile) -> Result<Self> {
+        let mut file = crampon_orc::OrcFile::open(input)?;
+        // Iceberg Java stores proleptic days, in files whose footer names the hybrid calendar.
+        if file.columns().iter().any(|column| column.attribute(schema::ID).is_some()) {
+            file.keep_day_numbers();
+        }
+        Ok(Self { fields: schema::fields(&file), file, batch_size: 0 })
+    }
+
+    /// Bounds that were rounded to a coarser unit would be no bounds.
+    fn unit_of_bounds(&self, leaf: usize) -> TimeUnit {
+        schema::exact_unit(&self.file.columns()[leaf])
+    }
+}
+
+impl FormatFile for OrcFile {
+    fn fields(&self) -> &[FileField] {
+        &self.fields
+    }
+
+    fn decode(self: Box<Self>, request: Request) -> Result<Box<dyn Decoder>> {
+        Ok(Box::new(WholeGroups::new(*self, request)?))
+    }
+}
+
+impl DataFile for OrcFile {
+    fn fields(&self) -> &[FileField] {
+        &self.fields
+    }
+
+    fn groups(&mut self, request: Request) -> Result<Vec<Group>> {
+        self.file.check(&request.leaves)?;
+        self.batch_size = request.batch_size;
+        let group = |index: usize| {
+            let positions = self.file.stripes()[index].rows.clone();
+            Group { index, rows: positions.end - positions.start, positions }
+        };
+        Ok(self.file.stripes_in(&request.bytes).into_iter().map(group).collect())
+    }
+
+    fn statistics(&self, group: &Group, leaf: usize) -> Option<Statistics> {
+        self.file.stripe_statistics(group.index, leaf, self.unit_of_bounds(leaf)).map(statistics)
+    }
+
+    fn page_statistics(&mut self, group: &Group, leaves: &[usize]) -> Result<Vec<Option<Statistics>>> {
+        if leaves.is_empty() {
+            return Ok(Vec::new());
+        }
+        let columns: Vec<_> = leaves.iter().map(|leaf| (*leaf, self.unit_of_bounds(*leaf))).collect();
+        let found = self.file.row_group_statistics(group.index, &columns)?;
+        Ok(found.into_iter().map(|found| found.map(statistics)).collect())
+    }
+
+    fn dictionary(&mut self, group: &Group, leaf: usize) -> Result<Option<ArrayRef>> {
+        self.file.dictionary(group.index, leaf)
+    }
+
+    fn bloom_filters(&mut self, group: &Group, leaf: usize) -> Result<Vec<(Range<u64>, BloomFilter)>> {
+        let Some(stored) = FileField::leaf_type(&self.fields, leaf) else { return Ok(Vec::new()) };
+        let zone = |filter: crampon_orc::BloomFilter| -> (_, BloomFilter) {
+            let (rows, stored) = (filter.rows.clone(), stored.clone());
+            (rows, Box::new(move |value| probe(value, &stored).is_none_or(|probe| filter.may_contain(probe))))
+        };
+        Ok(self.file.bloom_filters(group.index, leaf)?.into_iter().flatten().map(zone).collect())
+    }
+
+    fn start(&mut self, group: &Group, leaves: &Leaves, runs: &[Range<u64>]) -> Result<u64> {
+        Ok(self.file.start(group.index, leaves, runs, self.batch_size)? * leaves.len() as u64)
+    }
+
+    fn next_batch(&mut self) -> Result<Option<Batch>> {
+        Ok(self.file.next_batch()?.map(|batch| Batch { columns: batch.columns, runs: batch.runs }))
+    }
+}
+
+fn statistics(given: crampon_orc::Statistics) -> Statistics {
+    let zones = given.zones.into_iter().map(|zone| Zone { positions: zone.rows, nulls: zone.nulls, nans: zone.nans });
+    Statistics { zones: zones.collect(), bounds: given.bounds }
+}
+
+/// What a writer hashed for this value; `None` if that could have been several things.
+fn probe<'a>(value: &'a Value, stored: &DataType) -> Option<Probe<'a>> {
+    let number = |number: f64| (number != 0.0 && !number.is_nan()).then_some(Probe::Double(number));
+    match (value, stored) {
+        (Value::Long(time), DataType::Timestamp(unit, _)) => {
+            let per_millisecond = if *unit == TimeUnit::Nanosecond { 1_000_000 } else { 1000 };
+            Some(Probe::Timestamp { milliseconds: time.div_euclid(per_millisecond) })
+        }
+        (Value::Int(value), _) => Some(Probe::Integer((*value).into())),
+        (Value::Long(value), _) => Some(Probe::Integer(*value)),
+        (Value::Float(value), _) => number((*value).into()),
+        (Value::Double(value), _) => number(*value),
+        (Value::Decimal(value), _) => Some(Probe::Decimal(*value)),
+        _ => value.as_bytes().map(Probe::Bytes),
+    }
+}
