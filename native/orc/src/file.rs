@@ -9,7 +9,7 @@ use crampon_host::{Error, InputFile, Result};
 
 use crate::column::{Dictionaries, Streams};
 use crate::evidence::{self, BloomFilter, Statistics};
-use crate::reader::{Batch, Projection, StripeReader, spans};
+use crate::reader::{Batch, Batches, Projection, StripeReader, spans};
 use crate::source::Source;
 use crate::stripe::{Layout, Node, StreamKind};
 use crate::tail::{self, Tail};
@@ -27,7 +27,7 @@ pub struct OrcFile {
     statistics: OnceLock<Vec<Vec<Range<usize>>>>,
     /// The stripe last asked about, whose bytes and dictionaries are kept.
     current: Option<(Layout, Dictionaries)>,
-    reader: Option<StripeReader>,
+    reader: Option<Batches>,
 }
 
 impl OrcFile {
@@ -69,9 +69,9 @@ impl OrcFile {
     pub fn check(&self, projection: &Projection) -> Result<()> {
         let columns = self.columns();
         let is_needed = |number: &usize| projection.range(*number..columns[*number].end).next().is_some();
-        let is_leaf = |column: &Column| column.data_type().is_some() || column.kind == Kind::Unknown;
+        let is_leaf = |column: &Column| column.children.is_empty() || column.kind == Kind::Unknown;
         if let Some(number) = projection.keys().find(|number| !columns.get(**number).is_some_and(is_leaf)) {
-            return Err(Error::invalid_argument(format!("there is no primitive column {number}")).within(&self.path));
+            return Err(Error::invalid_argument(format!("there is no leaf column {number}")).within(&self.path));
         }
         for column in (0..columns.len()).filter(is_needed).map(|number| &columns[number]) {
             let refusal = match column.kind {
@@ -131,7 +131,7 @@ impl OrcFile {
     }
 
     /// Abandons any decoding under way, and starts on `runs`: ascending, disjoint ranges of positions in the file, all
-    /// in one stripe. Returns how many of the stripe's row groups have none of those rows.
+    /// in one stripe. Returns how many of the stripe's row groups the projected columns need not decode.
     pub fn start(
         &mut self,
         stripe: usize,
@@ -146,18 +146,20 @@ impl OrcFile {
         if ![start].into_iter().chain(runs.iter().flat_map(|run| [run.start, run.end])).chain([end]).is_sorted() {
             return Err(Error::invalid_argument("rows are out of order or outside their stripe").within(&self.path));
         }
-        let (reader, unread) = self.in_stripe(stripe, |source, tail, layout, dictionaries| {
+        let prepare = |source: &_, tail: &_, layout: &Layout, dictionaries: &mut _| {
             let read: usize = spans(layout, &runs).iter().map(Range::len).sum();
-            let reader = StripeReader::new((source, tail, layout), dictionaries, projection, &runs, batch_size)?;
-            Ok((reader, layout.group_count() - read as u64))
-        })?;
-        self.reader = Some(reader);
+            let columns = StripeReader::new((source, tail, layout), dictionaries, projection, &runs)?;
+            Ok((Some(columns), layout.group_count() - read as u64))
+        };
+        let (columns, unread) = if projection.is_empty() { (None, 0) } else { self.in_stripe(stripe, prepare)? };
+        self.reader = Some(Batches::new(runs, batch_size, columns));
         Ok(unread)
     }
 
     /// The next rows of the runs, and no others. After an error there are no more.
     pub fn next_batch(&mut self) -> Result<Option<Batch>> {
-        let batch = self.reader.as_mut().map_or(Ok(None), StripeReader::next_batch);
+        self.source.host.cancellation.check()?;
+        let batch = self.reader.as_mut().map_or(Ok(None), Batches::next_batch);
         if !matches!(batch, Ok(Some(_))) {
             self.reader = None;
         }

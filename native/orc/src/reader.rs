@@ -15,7 +15,7 @@ use crate::stripe::{Layout, Node, StoredStream, StreamKind};
 use crate::tail::Tail;
 use crate::{Kind, damaged};
 
-/// Primitive columns by number, each with the type that is wanted.
+/// Columns without children by number, each with the type that is wanted.
 ///
 /// The type is a wish. It is met for a wider integer, for a timestamp in microseconds or nanoseconds, for `Utf8` or
 /// `Binary`, and for a dictionary of those with 32-bit keys in stripes that have one. Otherwise a column has its
@@ -31,12 +31,42 @@ pub struct Batch {
     pub runs: Vec<Range<u64>>,
 }
 
-pub(crate) struct StripeReader {
-    /// `None` if no column is projected.
-    root: Option<ColumnReader>,
-    is_struct: bool,
+/// The runs that are still to come.
+pub(crate) struct Batches {
     runs: VecDeque<Range<u64>>,
     batch_size: u64,
+    /// `None` if no column is projected.
+    columns: Option<StripeReader>,
+}
+
+impl Batches {
+    pub fn new(runs: Vec<Range<u64>>, batch_size: usize, columns: Option<StripeReader>) -> Self {
+        Self { runs: runs.into(), batch_size: batch_size.max(1) as u64, columns }
+    }
+
+    pub fn next_batch(&mut self) -> Result<Option<Batch>> {
+        let (mut runs, mut room) = (Vec::new(), self.batch_size);
+        while room > 0
+            && let Some(run) = self.runs.pop_front()
+        {
+            let end = run.end.min(run.start.saturating_add(room));
+            if end < run.end {
+                self.runs.push_front(end..run.end);
+            }
+            room -= end - run.start;
+            runs.push(run.start..end);
+        }
+        if runs.is_empty() {
+            return Ok(None);
+        }
+        let columns = self.columns.as_mut().map_or(Ok(Vec::new()), |columns| columns.read_batch(&runs))?;
+        Ok(Some(Batch { columns, runs }))
+    }
+}
+
+pub(crate) struct StripeReader {
+    root: ColumnReader,
+    is_struct: bool,
     first_row: u64,
     stride: u64,
     /// The row that the columns stand before.
@@ -46,6 +76,12 @@ pub(crate) struct StripeReader {
     must_seek: bool,
     meter: Meter,
     _memory: Reservation,
+}
+
+/// The rows between runs that seeking would save decoding.
+fn seekable_rows(layout: &Layout, runs: &[Range<u64>]) -> u64 {
+    let group_start = |row: u64| row - (row - layout.rows.start) % layout.stride;
+    runs.windows(2).map(|pair| group_start(pair[1].start).saturating_sub(pair[0].end)).sum()
 }
 
 /// The row groups that hold the runs.
@@ -68,7 +104,6 @@ impl StripeReader {
         dictionaries: &mut Dictionaries,
         projection: &Projection,
         runs: &[Range<u64>],
-        batch_size: usize,
     ) -> Result<Self> {
         let is_needed = |node: &Node| {
             tail.columns
@@ -87,7 +122,8 @@ impl StripeReader {
             .any(|((node, kind), _)| *kind == StreamKind::InDictionary && tail.columns[node.column].kind.is_bytes());
         let spans = spans(layout, runs);
         let is_whole = matches!(&spans[..], [span] if span.len() as u64 == layout.group_count());
-        let uses_index = must_seek || !is_whole;
+        let uses_index =
+            must_seek || !is_whole || seekable_rows(layout, runs) > (layout.rows.end - layout.rows.start) / 8;
         fetch(&|node, kind| match kind {
             StreamKind::RowIndex => uses_index,
             StreamKind::DictionaryData => true,
@@ -97,7 +133,7 @@ impl StripeReader {
 
         let streams = Streams::new(source, layout, uses_index.then_some(&spans))?;
         let mut builder = Builder { tail, projection, streams, dictionaries };
-        let root = (!projection.is_empty()).then(|| builder.root()).transpose()?;
+        let root = builder.root()?;
         let Streams { ranges, can_seek, memory, .. } = builder.streams;
         if can_seek {
             source.prefetch(ranges)?;
@@ -109,8 +145,7 @@ impl StripeReader {
         Ok(Self {
             root,
             is_struct: tail.columns[0].kind == Kind::Struct,
-            runs: runs.iter().cloned().collect(),
-            batch_size: batch_size.max(1) as u64,
+
             first_row: layout.rows.start,
             stride: layout.stride,
             position: layout.rows.start,
@@ -121,44 +156,24 @@ impl StripeReader {
         })
     }
 
-    pub fn next_batch(&mut self) -> Result<Option<Batch>> {
-        self.meter.check_cancellation()?;
-        let (mut runs, mut room) = (Vec::new(), self.batch_size);
-        while room > 0
-            && let Some(run) = self.runs.pop_front()
-        {
-            let end = run.end.min(run.start.saturating_add(room));
-            if end < run.end {
-                self.runs.push_front(end..run.end);
-            }
-            room -= end - run.start;
-            self.read(run.start..end)?;
-            runs.push(run.start..end);
-        }
-        if runs.is_empty() {
-            return Ok(None);
-        }
-        let root = self.root.as_mut().map(|root| root.finish(None, &mut self.meter)).transpose()?;
+    fn read_batch(&mut self, runs: &[Range<u64>]) -> Result<Vec<ArrayRef>> {
+        runs.iter().try_for_each(|run| self.read(run.clone()))?;
+        let root = self.root.finish(None, &mut self.meter)?;
         self.meter.release()?;
-        let columns = match root {
-            Some(root) if self.is_struct => root.as_struct().columns().to_vec(),
-            root => root.into_iter().collect(),
-        };
-        Ok(Some(Batch { columns, runs }))
+        Ok(if self.is_struct { root.as_struct().columns().to_vec() } else { vec![root] })
     }
 
     fn read(&mut self, mut rows: Range<u64>) -> Result<()> {
-        let Some(root) = &mut self.root else { return Ok(()) };
         while !rows.is_empty() {
             let group = (rows.start - self.first_row) / self.stride;
             let group_start = self.first_row + group * self.stride;
             if self.can_seek && (group_start > self.position || (self.must_seek && group_start == self.position)) {
-                root.seek(group as usize)?;
+                self.root.seek(group as usize)?;
                 self.position = group_start;
             }
             let end = if self.must_seek { rows.end.min(group_start + self.stride) } else { rows.end };
-            root.skip((rows.start - self.position) as usize, &mut self.meter)?;
-            root.read((end - rows.start) as usize, &mut self.meter)?;
+            self.root.skip((rows.start - self.position) as usize, &mut self.meter)?;
+            self.root.read((end - rows.start) as usize, &mut self.meter)?;
             (rows.start, self.position) = (end, end);
         }
         Ok(())

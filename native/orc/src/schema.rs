@@ -25,6 +25,7 @@ pub enum Kind {
     Double,
     String,
     Varchar,
+    /// Returned without its trailing spaces.
     Char,
     Binary,
     Date,
@@ -134,7 +135,8 @@ fn append(types: &[&[u8]], columns: &mut Vec<Column>, name: String, depth: usize
         Kind::Struct => names,
         Kind::List => vec!["element".into()],
         Kind::Map => vec!["key".into(), "value".into()],
-        Kind::Union | Kind::Unknown => (0..children.len().min(256)).map(|branch| branch.to_string()).collect(),
+        Kind::Union => (0..children.len().clamp(1, 256)).map(|branch| branch.to_string()).collect(),
+        Kind::Unknown => vec![String::new(); children.len()],
         _ => Vec::new(),
     };
     if names.len() != children.len() {

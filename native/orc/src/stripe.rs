@@ -91,7 +91,7 @@ impl Layout {
     pub fn read(source: &Arc<Source>, tail: &Tail, number: usize) -> Result<Self> {
         let stripe = &tail.stripes[number];
         let extent = stripe.footer_start..stripe.bytes.end;
-        if let Some(index) = tail.cache.index(number) {
+        if let Some(index) = tail.cache.index(number).filter(|copy| copy.len() as u64 == stripe.index_length) {
             source.supply(stripe.bytes.start, index);
         }
         if let Some(footer) = tail.cache.footer(number).filter(|copy| copy.len() as u64 == extent.end - extent.start) {

@@ -39,6 +39,7 @@ pub struct Stripe {
     pub bytes: Range<u64>,
     /// Counted from the start of the file.
     pub rows: Range<u64>,
+    pub(crate) index_length: u64,
     pub(crate) footer_start: u64,
 }
 
@@ -215,14 +216,14 @@ fn parse_stripes(messages: &[&[u8]], data_end: u64) -> Result<Vec<Stripe>> {
     for message in messages {
         let message = Message::<6>::parse(message)?;
         let (earliest, first_row) = stripes.last().map_or((0, 0), |last| (last.bytes.end, last.rows.end));
-        let start = message.number(1)?;
-        let footer_start = start.saturating_add(message.number(2)?).saturating_add(message.number(3)?);
+        let (start, index_length) = (message.number(1)?, message.number(2)?);
+        let footer_start = start.saturating_add(index_length).saturating_add(message.number(3)?);
         let end = footer_start.saturating_add(message.number(4)?);
         let rows = first_row..first_row.saturating_add(message.number(5)?);
         if start < earliest || end > data_end || rows.end > i64::MAX as u64 {
             return Err(damaged(format!("stripe {} is out of place", stripes.len())));
         }
-        stripes.push(Stripe { bytes: start..end, rows, footer_start });
+        stripes.push(Stripe { bytes: start..end, rows, index_length, footer_start });
     }
     Ok(stripes)
 }

@@ -1,16 +1,19 @@
 //! Chooses the readers for the projected columns of a stripe, by their types and encodings.
 
-use arrow_array::types::{Date32Type, Float32Type, Float64Type, Int8Type, Int16Type, Int32Type, Int64Type};
+use arrow_array::types::{
+    Date32Type, Decimal128Type, Float32Type, Float64Type, Int8Type, Int16Type, Int32Type, Int64Type,
+};
 use arrow_schema::{DataType, TimeUnit};
 use crampon_host::{Error, Result};
 
 use super::decimal::Decimals;
-use super::dictionary::{Dictionaries, DictionaryStrings, Stride, StrideStrings};
+use super::dictionary::{Dictionaries, DictionaryStrings};
 use super::flat_map::{Entry, FlatMap};
 use super::nested::{Children, Lists, Structs, Unions};
 use super::number::{BooleanValues, Floats, IntegerSource, IntegerValues};
 use super::streams::{Index, Sign, Streams};
-use super::string::DirectStrings;
+use super::stride::{Stride, StrideStrings};
+use super::string::{DirectStrings, Trimmed};
 use super::timestamp::Timestamps;
 use super::{ColumnReader, Values};
 use crate::stripe::{Encoding, Node, StreamKind};
@@ -68,12 +71,17 @@ impl Builder<'_> {
             Kind::Byte | Kind::Short | Kind::Int | Kind::Long | Kind::Date => self.integers(index, encoding)?,
             Kind::Float => Box::new(Floats::<Float32Type, 4>::new(streams.raw(index, StreamKind::Data))),
             Kind::Double => Box::new(Floats::<Float64Type, 8>::new(streams.raw(index, StreamKind::Data))),
-            Kind::String | Kind::Varchar | Kind::Char | Kind::Binary => self.strings(index, encoding)?,
+            Kind::String | Kind::Varchar | Kind::Binary => {
+                self.strings(index, encoding, self.string_form(node.column))?
+            }
+            Kind::Char => {
+                Box::new(Trimmed::new(self.strings(index, encoding, (false, false))?, self.string_form(node.column).0))
+            }
             Kind::Timestamp | Kind::TimestampInstant => self.timestamps(index)?,
             Kind::Decimal { precision: precision @ ..=18, scale } if self.tail.has_integer_decimals => {
                 let source = IntegerSource::Direct(streams.runs(index, StreamKind::Data, 8, Sign::Signed)?);
                 let data_type = DataType::Decimal128(precision, scale);
-                Box::new(IntegerValues::<arrow_array::types::Decimal128Type>::new(source, data_type))
+                Box::new(IntegerValues::<Decimal128Type>::new(source, data_type))
             }
             Kind::Decimal { precision, scale } => {
                 let digits = streams.raw(index, StreamKind::Data);
@@ -163,8 +171,12 @@ impl Builder<'_> {
         }
     }
 
-    fn strings(&mut self, index: &mut Index, encoding: &Encoding) -> Result<Box<dyn Values>> {
-        let (is_text, stays_encoded) = self.string_form(index.node.column);
+    fn strings(
+        &mut self,
+        index: &mut Index,
+        encoding: &Encoding,
+        (is_text, stays_encoded): (bool, bool),
+    ) -> Result<Box<dyn Values>> {
         let streams = &mut self.streams;
         let Some(size) = encoding.dictionary_size else {
             let bytes = streams.raw(index, StreamKind::Data);

@@ -11,20 +11,11 @@ use super::output::Output;
 use super::{Meter, Values};
 use crate::damaged;
 use crate::encoding::{Integers, varint};
-use crate::simd::accelerated;
+use crate::simd::{accelerated, append_scaled};
 use crate::stream::Stream;
 
 /// The most values that are decoded at once.
 const PIECE: usize = 512;
-
-const POWERS_OF_TEN: [i64; 32] = {
-    let (mut powers, mut exponent) = ([1; 32], 1);
-    while exponent <= 18 {
-        powers[exponent] = powers[exponent - 1] * 10;
-        exponent += 1;
-    }
-    powers
-};
 
 pub(super) struct Decimals {
     digits: Stream,
@@ -49,18 +40,9 @@ fn decode(bytes: &mut &[u8], scales: &[i64], scale: i64, narrow: &mut [i64], out
         return decode_wide(bytes, &scales[..scales.len().min(16)], scale, output);
     }
     let (narrow, scales) = (&narrow[..count], &scales[..count]);
-    // Writers may drop trailing zeros. This is at least the most that any value lacks.
-    let lacking = scales.iter().fold(0, |bits, given| bits | scale.wrapping_sub(*given) as u64);
-    let pairs = narrow.iter().zip(scales);
-    match lacking {
-        0 => output.extend(narrow.iter().map(|value| i128::from(*value))),
-        1..=18 => output.extend(
-            pairs.map(|(value, given)| i128::from(*value) * i128::from(POWERS_OF_TEN[(scale - given) as usize & 31])),
-        ),
-        _ => {
-            for (value, given) in pairs {
-                output.push(rescale((*value).into(), *given, scale)?);
-            }
+    if !append_scaled(narrow, scales, scale, output) {
+        for (value, given) in narrow.iter().zip(scales) {
+            output.push(rescale((*value).into(), *given, scale)?);
         }
     }
     Ok(count)

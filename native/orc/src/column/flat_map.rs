@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use arrow_array::{Array, ArrayRef, BinaryArray, Int8Array, Int16Array, Int32Array, Int64Array, UInt32Array};
-use arrow_buffer::{BooleanBuffer, BooleanBufferBuilder, NullBuffer};
+use arrow_array::cast::AsArray;
+use arrow_array::{Array, ArrayRef, BinaryArray, Int8Array, Int16Array, Int32Array, Int64Array, StringArray};
+use arrow_buffer::{BooleanBuffer, BooleanBufferBuilder, Buffer, NullBuffer};
 use arrow_schema::DataType;
 use arrow_select::concat::concat;
 use arrow_select::take::take;
@@ -11,11 +12,12 @@ use crampon_host::Result;
 
 use super::nested::map_array;
 use super::output::{Output, batch_too_large};
+use super::string::gather;
 use super::{ColumnReader, Meter, Values};
 use crate::damaged;
 use crate::encoding::Booleans;
 use crate::protobuf::Message;
-use crate::simd::{accelerated, byte_array};
+use crate::simd::{Gatherer, accelerated, byte_array};
 
 /// The column of one key.
 pub(super) struct Entry {
@@ -32,7 +34,7 @@ impl Entry {
 
 pub(super) struct FlatMap {
     keys: ArrayRef,
-    longest_key: usize,
+
     entries: Vec<Entry>,
     /// Gives the values their type when there are no keys.
     no_values: ColumnReader,
@@ -42,8 +44,7 @@ pub(super) struct FlatMap {
 
 impl FlatMap {
     pub fn new(keys: &[&[u8]], key_type: &DataType, entries: Vec<Entry>, no_values: ColumnReader) -> Result<Self> {
-        let longest_key = keys.iter().map(|key| key.len()).max().unwrap_or(0);
-        Ok(Self { keys: parse_keys(keys, key_type)?, longest_key, entries, no_values, offsets: Output::default() })
+        Ok(Self { keys: parse_keys(keys, key_type)?, entries, no_values, offsets: Output::default() })
     }
 }
 
@@ -63,14 +64,27 @@ fn parse_keys(keys: &[&[u8]], key_type: &DataType) -> Result<ArrayRef> {
     })
 }
 
+/// The values at `places`, which start after a spare 0.
+fn pick(values: &ArrayRef, mut places: Vec<i32>, meter: &mut Meter) -> Result<ArrayRef> {
+    let text = values.as_string_opt().map(|text: &StringArray| BinaryArray::from(text.clone()));
+    let Some(strings) = text.as_ref().or(values.as_binary_opt()) else {
+        let length = places.len() - 1;
+        return take(values, &Int32Array::from(places).slice(1, length), None).map_err(damaged);
+    };
+    let nulls = strings.nulls().map(|nulls| places[1..].iter().map(|place| nulls.is_valid(*place as usize)).collect());
+    let bytes = gather(&Gatherer::new(strings), &mut places[1..], meter)?;
+    byte_array(places.into(), Buffer::from_vec(bytes), nulls, text.is_some())
+}
+
 /// Fills in `offsets`. Returns each entry's key, and the place of its value among those of all keys end to end.
+/// Both lists start with a spare 0, so that they can become the offsets of strings.
 #[inline(always)]
-fn arrange(maps: &[BooleanBuffer], counts: &[usize], total: usize, offsets: &mut [i32]) -> [Vec<u32>; 2] {
-    let (mut keys, mut places) = (vec![0; total], vec![0; total]);
+fn arrange(maps: &[BooleanBuffer], counts: &[usize], total: usize, offsets: &mut [i32]) -> [Vec<i32>; 2] {
+    let (mut keys, mut places) = (vec![0; total + 1], vec![0; total + 1]);
     let chunks: Vec<_> = maps.iter().map(BooleanBuffer::bit_chunks).collect();
     let mut words: Vec<_> = chunks.iter().map(|chunks| chunks.iter_padded()).collect();
     let mut next_places: Vec<_> =
-        counts.iter().scan(0, |start, count| Some(std::mem::replace(start, *start + *count as u32))).collect();
+        counts.iter().scan(0, |start, count| Some(std::mem::replace(start, *start + *count as i32))).collect();
     let (mut block, mut end) = (vec![0; maps.len()], 0);
     // Taking 64 maps at a time keeps the scattered writes within the cache.
     for offsets in offsets.chunks_mut(64) {
@@ -85,9 +99,10 @@ fn arrange(maps: &[BooleanBuffer], counts: &[usize], total: usize, offsets: &mut
         for (key, (word, next_place)) in block.iter().zip(&mut next_places).enumerate() {
             let mut place = *next_place;
             for_each_bit(*word, |map| {
+                cursors[map] += 1;
                 let slot = cursors[map] as usize;
-                (keys[slot], places[slot]) = (key as u32, place);
-                (cursors[map], place) = (slot as u32 + 1, place + 1);
+                (keys[slot], places[slot]) = (key as i32, place);
+                place += 1;
             });
             *next_place = place;
         }
@@ -133,8 +148,7 @@ impl Values for FlatMap {
             return Err(batch_too_large());
         }
         let values_size: usize = columns.iter().map(|column| column.get_buffer_memory_size()).sum();
-        let key_sizes = total.saturating_mul(self.longest_key.min(64) + 16);
-        meter.charge(key_sizes + 2 * values_size)?;
+        meter.charge(total * 16 + 2 * values_size)?;
         let [keys, places] = accelerated(
             #[inline(always)]
             || arrange(&maps, &counts, total, &mut self.offsets.values),
@@ -146,8 +160,7 @@ impl Values for FlatMap {
         }
         let values =
             concat(&columns.iter().map(|column| &**column).collect::<Vec<_>>()).map_err(|_| batch_too_large())?;
-        let keys = take(&self.keys, &UInt32Array::from(keys), None).map_err(|_| batch_too_large())?;
-        let values = take(&values, &UInt32Array::from(places), None).map_err(damaged)?;
+        let (keys, values) = (pick(&self.keys, keys, meter)?, pick(&values, places, meter)?);
         map_array(self.offsets.take().into(), keys, values, nulls)
     }
 }

@@ -9,6 +9,7 @@ mod nulls;
 mod number;
 mod output;
 mod streams;
+mod stride;
 mod string;
 mod timestamp;
 

@@ -28,38 +28,44 @@ impl Children {
         self.readers.push(reader);
     }
 
-    fn assemble(&mut self, arrays: Vec<ArrayRef>, nulls: Option<NullBuffer>) -> Result<ArrayRef> {
+    fn assemble(&mut self, arrays: Vec<ArrayRef>, nulls: Option<NullBuffer>, valid: usize) -> Result<ArrayRef> {
+        let length = nulls.as_ref().map_or(valid, NullBuffer::len);
         let field = |(name, array): (&String, &ArrayRef)| Field::new(name, array.data_type().clone(), true);
         let fields = self.fields.get_or_insert_with(|| self.names.iter().zip(&arrays).map(field).collect());
-        Ok(Arc::new(StructArray::try_new(fields.clone(), arrays, nulls).map_err(damaged)?))
+        Ok(Arc::new(StructArray::try_new_with_length(fields.clone(), arrays, nulls, length).map_err(damaged)?))
     }
 }
 
-pub(super) struct Structs(Children);
+pub(super) struct Structs {
+    children: Children,
+    /// A struct may have no fields to tell its length.
+    count: usize,
+}
 
 impl Structs {
     pub fn new(children: Children) -> Self {
-        Self(children)
+        Self { children, count: 0 }
     }
 }
 
 impl Values for Structs {
     fn read(&mut self, count: usize, meter: &mut Meter) -> Result<()> {
-        self.0.readers.iter_mut().try_for_each(|child| child.read(count, meter))
+        self.count += count;
+        self.children.readers.iter_mut().try_for_each(|child| child.read(count, meter))
     }
 
     fn skip(&mut self, count: usize, meter: &mut Meter) -> Result<()> {
-        self.0.readers.iter_mut().try_for_each(|child| child.skip(count, meter))
+        self.children.readers.iter_mut().try_for_each(|child| child.skip(count, meter))
     }
 
     fn seek(&mut self, group: usize) -> Result<()> {
-        self.0.readers.iter_mut().try_for_each(|child| child.seek(group))
+        self.children.readers.iter_mut().try_for_each(|child| child.seek(group))
     }
 
     fn finish(&mut self, nulls: Option<NullBuffer>, meter: &mut Meter) -> Result<ArrayRef> {
-        let arrays = self.0.readers.iter_mut().map(|child| child.finish(nulls.as_ref(), meter));
+        let arrays = self.children.readers.iter_mut().map(|child| child.finish(nulls.as_ref(), meter));
         let arrays = arrays.collect::<Result<_>>()?;
-        self.0.assemble(arrays, nulls)
+        self.children.assemble(arrays, nulls, std::mem::take(&mut self.count))
     }
 }
 
@@ -183,6 +189,6 @@ impl Values for Unions {
             child.finish(Some(&NullBuffer::new(spread_bits(taken, nulls.as_ref()))), meter)
         };
         let arrays = self.children.readers.iter_mut().zip(&self.branches).map(finish).collect::<Result<_>>()?;
-        self.children.assemble(arrays, nulls)
+        self.children.assemble(arrays, nulls, tags.len())
     }
 }

@@ -1,40 +1,6 @@
-//! Files store nothing for a null, while Arrow leaves a slot. These functions open the slots.
+//! Files store nothing for a null, while Arrow leaves a slot. This opens the slots among bits.
 
 use arrow_buffer::{BooleanBuffer, Buffer, NullBuffer};
-
-use crate::simd::accelerated;
-
-/// Moves the values at the front to their slots, in place. A null's slot gets the value after it.
-pub(super) fn spread<T: Copy>(values: &mut [T], nulls: &NullBuffer) {
-    let words: Vec<u64> = nulls.inner().bit_chunks().iter_padded().take(nulls.len().div_ceil(64)).collect();
-    accelerated(
-        #[inline(always)]
-        || {
-            let mut rank = nulls.len() - nulls.null_count();
-            for (number, word) in words.into_iter().enumerate().rev() {
-                let (start, valid) = (number * 64, word.count_ones() as usize);
-                rank -= valid;
-                // With a copy of the word's values, going forwards is safe and needs no bounds checks.
-                let mut dense = [values[rank]; 128];
-                match values[rank..].first_chunk::<64>() {
-                    Some(whole) => dense[..64].copy_from_slice(whole),
-                    None => dense[..values.len() - rank].copy_from_slice(&values[rank..]),
-                }
-                let slots = &mut values[start..nulls.len().min(start + 64)];
-                if valid == 64 {
-                    slots.copy_from_slice(&dense[..64]);
-                    continue;
-                }
-                let (mut taken, mut word) = (0, word);
-                for slot in slots {
-                    *slot = dense[taken & 63];
-                    taken += (word & 1) as usize;
-                    word >>= 1;
-                }
-            }
-        },
-    );
-}
 
 /// Puts `bits` into the valid slots, and false into the others.
 pub(super) fn spread_bits(bits: BooleanBuffer, nulls: Option<&NullBuffer>) -> BooleanBuffer {
@@ -67,16 +33,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn values_and_bits_land_in_the_valid_slots() {
+    fn bits_land_in_the_valid_slots() {
         let mut random = StdRng::seed_from_u64(3);
         for length in 1..300 {
             let share = *[0.0, 0.1, 0.5, 0.99, 1.0].choose(&mut random).unwrap();
             let nulls: NullBuffer = (0..length).map(|_| random.random_bool(share)).collect();
             let rank = |slot: usize| nulls.iter().take(slot).filter(|is_valid| *is_valid).count();
-            let mut values: Vec<_> = (0..length).collect();
-            spread(&mut values, &nulls);
-            assert_eq!(values, (0..length).map(rank).collect::<Vec<_>>());
-
             let bits: BooleanBuffer = (0..rank(length)).map(|_| random.random::<bool>()).collect();
             let expected: BooleanBuffer =
                 (0..length).map(|slot| nulls.is_valid(slot) && bits.value(rank(slot))).collect();

@@ -3,9 +3,9 @@
 use arrow_buffer::{ArrowNativeType, NullBuffer, ScalarBuffer};
 use crampon_host::{Cancellation, Error, Host, Reservation, Result};
 
-use super::nulls::spread;
 use crate::damaged;
 use crate::encoding::Integers;
+use crate::simd::spread;
 use crate::source::cannot_allocate;
 
 /// The budget is shared between threads, so it is not asked about less than this.

@@ -8,11 +8,24 @@ use crampon_host::Result;
 use super::output::{Offsets, Output, batch_too_large};
 use super::{Meter, Values, steps};
 use crate::encoding::Integers;
-use crate::simd::byte_array;
+use crate::simd::{Gatherer, byte_array};
+use crate::source::cannot_allocate;
 use crate::stream::Stream;
 
 /// Lengths are believed this far before the bytes have been seen.
 const LARGEST_ADVANCE: usize = 4 << 20;
+
+/// The strings for `keys`, end to end. Each key is replaced with the offset at which its string ends.
+pub(super) fn gather(gatherer: &Gatherer, keys: &mut [i32], meter: &mut Meter) -> Result<Vec<u8>> {
+    let (room, mut bytes) = (gatherer.room(keys), Vec::new());
+    if room > i32::MAX as usize {
+        return Err(batch_too_large());
+    }
+    meter.charge(room)?;
+    bytes.try_reserve_exact(room).map_err(|_| cannot_allocate(room))?;
+    gatherer.gather(keys, &mut bytes);
+    Ok(bytes)
+}
 
 pub(super) struct DirectStrings {
     stream: Stream,
@@ -64,5 +77,40 @@ impl Values for DirectStrings {
     fn finish(&mut self, nulls: Option<NullBuffer>, meter: &mut Meter) -> Result<ArrayRef> {
         let offsets = self.offsets.finish(nulls.as_ref(), meter)?;
         byte_array(offsets, Buffer::from_vec(self.bytes.take()), nulls, self.is_text)
+    }
+}
+
+/// Takes the padding off the binary values of a char column, as Java's reader does.
+pub(super) struct Trimmed {
+    padded: Box<dyn Values>,
+    is_text: bool,
+}
+
+impl Trimmed {
+    pub fn new(padded: Box<dyn Values>, is_text: bool) -> Self {
+        Self { padded, is_text }
+    }
+}
+
+impl Values for Trimmed {
+    fn read(&mut self, count: usize, meter: &mut Meter) -> Result<()> {
+        self.padded.read(count, meter)
+    }
+
+    fn skip(&mut self, count: usize, meter: &mut Meter) -> Result<()> {
+        self.padded.skip(count, meter)
+    }
+
+    fn seek(&mut self, group: usize) -> Result<()> {
+        self.padded.seek(group)
+    }
+
+    fn finish(&mut self, nulls: Option<NullBuffer>, meter: &mut Meter) -> Result<ArrayRef> {
+        let padded = self.padded.finish(nulls.clone(), meter)?;
+        let values = padded.as_binary::<i32>().iter().map(Option::unwrap_or_default);
+        let trimmed =
+            values.map(|value| &value[..value.iter().rposition(|byte| *byte != b' ').map_or(0, |last| last + 1)]);
+        let (offsets, bytes, _) = BinaryArray::from_iter_values(trimmed).into_parts();
+        byte_array(offsets.into_inner(), bytes, nulls, self.is_text)
     }
 }

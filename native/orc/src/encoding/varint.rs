@@ -61,11 +61,29 @@ pub(crate) fn take_wide(bytes: &mut &[u8]) -> Option<u128> {
     None
 }
 
+/// Takes whole blocks of values that have one byte each, as dictionary keys and lengths often do.
+#[inline(always)]
+fn take_single_bytes(bytes: &mut &[u8], output: &mut [i64], count: usize, is_signed: bool) -> usize {
+    let mut done = 0;
+    while done < count
+        && let (Some(block), found) = (bytes.first_chunk::<72>(), (count - done).min(64))
+        && simd::high_bits(block).trailing_zeros() as usize >= found
+    {
+        let slots = output[done..][..found.next_multiple_of(OVERRUN)].as_chunks_mut::<OVERRUN>().0;
+        for (slots, bytes) in slots.iter_mut().zip(block.as_chunks::<OVERRUN>().0) {
+            *slots = std::array::from_fn(|index| with_sign(bytes[index].into(), is_signed));
+        }
+        (done, *bytes) = (done + found, &bytes[found..]);
+    }
+    done
+}
+
 /// Takes up to `count` values, and returns how many. Stops near the end of the bytes, or near a value that has more
 /// than eight. Where values end is found for 64 bytes at once, so that no branch depends on their lengths.
 #[inline(always)]
 pub(crate) fn take_short(bytes: &mut &[u8], output: &mut [i64], count: usize, is_signed: bool) -> usize {
-    let mut done = 0;
+    let first = take_single_bytes(bytes, output, count, is_signed);
+    let mut done = first;
     while done < count
         && let Some(block) = bytes.first_chunk::<72>()
     {
@@ -91,7 +109,7 @@ pub(crate) fn take_short(bytes: &mut &[u8], output: &mut [i64], count: usize, is
         };
         *bytes = &bytes[length as usize..];
     }
-    let words = output[..done.next_multiple_of(4)].iter_mut();
+    let words = output[first..][..(done - first).next_multiple_of(4)].iter_mut();
     if is_signed {
         words.for_each(|word| *word = unzigzag(squeeze(*word as u64)));
     } else {
@@ -105,7 +123,7 @@ pub(crate) fn take_short(bytes: &mut &[u8], output: &mut [i64], count: usize, is
 pub(crate) fn take_many(bytes: &mut &[u8], output: &mut [i64], count: usize, is_signed: bool) -> usize {
     let mut done = 0;
     while done < count {
-        if count - done >= 12 {
+        if count - done >= 3 {
             done += take_short(bytes, &mut output[done..], count - done, is_signed);
         }
         for slot in &mut output[done..count.min(done + 32)] {

@@ -40,7 +40,8 @@ pub struct Zone {
 type Given<'a> = Message<'a, 11>;
 
 pub(crate) fn applies_to(column: &Column) -> bool {
-    column.follows_rows && !column.is_encrypted && column.data_type().is_some()
+    // A char's evidence is about its padded values.
+    column.follows_rows && !column.is_encrypted && column.data_type().is_some() && column.kind != Kind::Char
 }
 
 /// Whether the writer's statistics and bloom filters have the times that we read. In other zones, writers disagree.

@@ -1,10 +1,16 @@
 //! Vector kernels, chosen at run time, each with a portable counterpart. The crate's only unsafe code is here.
 #![allow(unsafe_code)]
 
+mod decimals;
+mod gather;
+mod spread;
 mod strings;
 mod unpack;
 
-pub(crate) use strings::{Gatherer, byte_array, offset_buffer};
+pub(crate) use decimals::append_scaled;
+pub(crate) use gather::Gatherer;
+pub(crate) use spread::spread;
+pub(crate) use strings::{byte_array, dictionary_array, offset_buffer};
 pub(crate) use unpack::unpack;
 
 #[cfg(target_arch = "x86_64")]
