@@ -19,6 +19,9 @@ use crate::{hash, utf8};
 
 static LOCALES: LazyLock<Vec<Locale>> = LazyLock::new(locales::built_in);
 
+/// The host-matched collations by name and version, so that a scan description can refer to one.
+static MATCHED: Mutex<BTreeMap<String, Collation>> = Mutex::new(BTreeMap::new());
+
 /// A way to order, equate and search UTF-8 strings. It is immutable, cheap to clone and safe to share.
 ///
 /// Strings are bytes. Except under `UTF8_BINARY`, each maximal invalid sequence counts as U+FFFD.
@@ -54,7 +57,10 @@ pub fn open_matched(name: &Name, version: &str, source: Source) -> Collation {
         Source::Lowercase(mappings) => Engine::Lowercase(Arc::new(Lowercase::new(mappings))),
         Source::Unicode(settings, reference) => Engine::Weighted(Arc::new(Weighted::new(settings, reference))),
     };
-    Collation::new(name, version, engine)
+    let collation = Collation::new(name, version, engine);
+    let full_name = format!("{}@{}", collation.name, collation.version);
+    MATCHED.lock().unwrap_or_else(PoisonError::into_inner).entry(full_name).or_insert_with(|| collation.clone());
+    collation
 }
 
 /// [`Collation::compare`] for strings whose buffers have room after them, which is faster.
@@ -89,9 +95,16 @@ impl Collation {
     /// Opens a collation on the built-in data. Each is opened once and then shared.
     ///
     /// `name`, in any letter case, is one of Spark's (`UTF8_LCASE`, `UNICODE_CI`, `de_CI_AI_RTRIM`), a locale with a
-    /// strength (`sr-primary`), or a BCP 47 tag with ICU's options (`de-u-co-phonebk`).
+    /// strength (`sr-primary`), or a BCP 47 tag with ICU's options (`de-u-co-phonebk`). Followed by `@` and a
+    /// [`Self::version`], it gives only a collation of that version, which may be one that the host has opened.
     pub fn for_name(name: &str) -> Result<Self> {
         static OPEN: Mutex<BTreeMap<String, Collation>> = Mutex::new(BTreeMap::new());
+        if let Some((plain, version)) = name.split_once('@') {
+            let matched = MATCHED.lock().unwrap_or_else(PoisonError::into_inner).get(name).cloned();
+            let collation = matched.map_or_else(|| Self::for_name(plain), Ok)?;
+            let refusal = || Error::Unsupported(format!("collation '{plain}' is not open in the version '{version}'"));
+            return (collation.version() == version).then_some(collation).ok_or_else(refusal);
+        }
         let parsed = Name::parse(name, &LOCALES)?;
         let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(collation) = open.get(&parsed.canonical) {

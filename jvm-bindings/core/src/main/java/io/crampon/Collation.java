@@ -85,7 +85,8 @@ public final class Collation {
                 : compareNatively(left, leftOffset, leftLength, right, rightOffset, rightLength);
     }
 
-    private int compareNatively(byte[] left, int leftOffset, int leftLength, byte[] right, int rightOffset, int rightLength) {
+    private int compareNatively(
+            byte[] left, int leftOffset, int leftLength, byte[] right, int rightOffset, int rightLength) {
         if (leftLength > Scratch.LONGEST || rightLength > Scratch.LONGEST) {
             return nativeCompareArrays(handle, left, leftOffset, leftLength, right, rightOffset, rightLength);
         }

@@ -227,8 +227,10 @@ public final class Column {
 
     public void copyNulls(int row, boolean[] target, int at, int count) {
         checkCopy(row, target.length, at, count);
-        for (int index = 0; index < count; index++) {
-            target[at + index] = isNull(row + index);
+        memory.enter();
+        Arrays.fill(target, at, at + count, shape == Shape.NONE);
+        if (validity != null && count > 0) {
+            validity.markClearBits(firstValidityBit + row, target, at, count);
         }
     }
 

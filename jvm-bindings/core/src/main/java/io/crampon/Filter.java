@@ -60,6 +60,14 @@ public record Filter(String json) implements Serializable {
             return new Operand(fieldId, Objects.requireNonNull(collation, "collation"));
         }
 
+        /**
+         * Compares and searches a string field as this very collation does, host-matched or not. A process that uses
+         * the filter must have opened the same one, or else it is unsupported.
+         */
+        public Operand collate(Collation collation) {
+            return collate(Objects.requireNonNull(collation, "collation").name() + "@" + collation.version());
+        }
+
         public Filter isNull() {
             return of(operator("is-null").set("field-id", fieldId));
         }

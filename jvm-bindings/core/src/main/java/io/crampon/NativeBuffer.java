@@ -21,6 +21,20 @@ final class NativeBuffer {
         return (bits >> (index & 7) & 1) != 0;
     }
 
+    /** Sets an entry of {@code target} for each bit that is clear. It takes a byte at a time, since most are full. */
+    void markClearBits(int first, boolean[] target, int at, int count) {
+        memory.enter();
+        for (int start = -(first & 7); start < count; start += Byte.SIZE) {
+            for (int clear = ~view.get(first + start >>> 3) & 0xFF; clear != 0; clear &= clear - 1) {
+                int index = start + Integer.numberOfTrailingZeros(clear);
+                if (index >= 0 && index < count) {
+                    target[at + index] = true;
+                }
+            }
+        }
+        Reference.reachabilityFence(memory);
+    }
+
     int getInt(int index) {
         memory.enter();
         int value = view.getInt(index * Integer.BYTES);

@@ -83,7 +83,8 @@ public abstract sealed class StringBatch {
 
     private static void checkAddress(long address, int alignment, String name) {
         if (address == 0 || address % alignment != 0) {
-            throw new CramponException.InvalidArgument(name + ": the address " + address + " is null or misaligned", null);
+            throw new CramponException.InvalidArgument(
+                    name + ": the address " + address + " is null or misaligned", null);
         }
     }
 

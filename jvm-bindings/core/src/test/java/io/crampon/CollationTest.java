@@ -51,15 +51,44 @@ class CollationTest {
             assertTrue(collation.equal(address, length, address, length) && collation.equal(text, text.clone()));
             assertArrayEquals(collation.sortKey(text), collation.sortKey(within, 2, length));
             assertArrayEquals(collation.sortKey(text), collation.sortKey(address, length));
-            long prefix = ByteBuffer.wrap(Arrays.copyOf(collation.sortKey(text), 8)).getLong();
-            allEqual(prefix, collation.sortPrefix(text), collation.sortPrefix(within, 2, length), collation.sortPrefix(address, length));
+            long prefix =
+                    ByteBuffer.wrap(Arrays.copyOf(collation.sortKey(text), 8)).getLong();
+            allEqual(
+                    prefix,
+                    collation.sortPrefix(text),
+                    collation.sortPrefix(within, 2, length),
+                    collation.sortPrefix(address, length));
             allEqual(collation.hash(text), collation.hash(within, 2, length), collation.hash(address, length));
-            allEqual(collation.sparkHash(text, 7), collation.sparkHash(within, 2, length, 7), collation.sparkHash(address, length, 7));
-            allEqual(word.indexOf('ß'), pattern.indexOf(text), pattern.indexOf(within, 2, length), pattern.indexOf(address, length));
-            allEqual(word.contains("ß"), collation.contains(text, bytes("SS")), pattern.contains(text), pattern.contains(within, 2, length), pattern.contains(address, length));
-            allEqual(word.startsWith("ß"), pattern.startsWith(text), pattern.startsWith(within, 2, length), pattern.startsWith(address, length));
-            allEqual(word.endsWith("ß"), pattern.endsWith(text), pattern.endsWith(within, 2, length), pattern.endsWith(address, length));
-            allEqual(word.startsWith("M"), like.matches(text), like.matches(within, 2, length), like.matches(address, length));
+            allEqual(
+                    collation.sparkHash(text, 7),
+                    collation.sparkHash(within, 2, length, 7),
+                    collation.sparkHash(address, length, 7));
+            allEqual(
+                    word.indexOf('ß'),
+                    pattern.indexOf(text),
+                    pattern.indexOf(within, 2, length),
+                    pattern.indexOf(address, length));
+            allEqual(
+                    word.contains("ß"),
+                    collation.contains(text, bytes("SS")),
+                    pattern.contains(text),
+                    pattern.contains(within, 2, length),
+                    pattern.contains(address, length));
+            allEqual(
+                    word.startsWith("ß"),
+                    pattern.startsWith(text),
+                    pattern.startsWith(within, 2, length),
+                    pattern.startsWith(address, length));
+            allEqual(
+                    word.endsWith("ß"),
+                    pattern.endsWith(text),
+                    pattern.endsWith(within, 2, length),
+                    pattern.endsWith(address, length));
+            allEqual(
+                    word.startsWith("M"),
+                    like.matches(text),
+                    like.matches(within, 2, length),
+                    like.matches(address, length));
             Reference.reachabilityFence(memory);
         }
     }
@@ -76,7 +105,8 @@ class CollationTest {
         assertArrayEquals(new int[] {0, 1, 1, 2, 3}, collation.groupIds(names));
         StringBatch others = StringBatch.of(Arrays.asList(null, "APFEL", "b", null, "a"));
         assertArrayEquals(new byte[] {1, 0, -1, 0, 1}, collation.compare(names, others));
-        assertArrayEquals(collation.sortKey(bytes("Bach")), collation.sortKeys(names).get(4));
+        assertArrayEquals(
+                collation.sortKey(bytes("Bach")), collation.sortKeys(names).get(4));
         assertArrayEquals(new byte[0], collation.sortKeys(names).get(3));
         assertEquals(collation.hash(bytes("Zola")), collation.hashes(names)[0]);
         assertEquals(collation.sortPrefix(bytes("Zola")), collation.sortPrefixes(names)[0]);
@@ -86,7 +116,9 @@ class CollationTest {
         assertArrayEquals(new boolean[] {false, true, true, false, false}, pattern.startsWith(names));
         assertArrayEquals(new boolean[] {true, false, false, false, false}, pattern.endsWith(names));
         assertArrayEquals(new int[] {3, 0, 0, -1, 1}, pattern.indexOf(names));
-        assertArrayEquals(new boolean[] {true, false, false, false, true}, collation.like(bytes("____"), -1).matches(names));
+        assertArrayEquals(
+                new boolean[] {true, false, false, false, true},
+                collation.like(bytes("____"), -1).matches(names));
     }
 
     @Test
@@ -101,7 +133,11 @@ class CollationTest {
                 assertSame(buffer, isNull ? buffer.addNull() : buffer.add(bytes(Integer.toString(row))));
             }
             SortKeys keys = Collation.forName("UTF8_BINARY").sortKeys(buffer);
-            assertEquals(expected, IntStream.range(0, keys.size()).mapToObj(row -> keys.get(row).length).toList());
+            assertEquals(
+                    expected,
+                    IntStream.range(0, keys.size())
+                            .mapToObj(row -> keys.get(row).length)
+                            .toList());
         }
     }
 
@@ -129,8 +165,14 @@ class CollationTest {
     @ParameterizedTest
     @MethodSource("german")
     void wrongArgumentsAreExplained(Collation collation) {
-        assertEquals("right", assertThrows(NullPointerException.class, () -> collation.compare(bytes("a"), null)).getMessage());
-        assertEquals("strings", assertThrows(NullPointerException.class, () -> collation.sort(null)).getMessage());
+        assertEquals(
+                "right",
+                assertThrows(NullPointerException.class, () -> collation.compare(bytes("a"), null))
+                        .getMessage());
+        assertEquals(
+                "strings",
+                assertThrows(NullPointerException.class, () -> collation.sort(null))
+                        .getMessage());
         assertThrows(IndexOutOfBoundsException.class, () -> collation.sortKey(bytes("a"), 1, 1));
         refused("text", () -> collation.hash(0L, 1));
         refused("offsets", () -> StringBatch.view(1, 2, 8, 8, 0));
@@ -148,11 +190,14 @@ class CollationTest {
         refused("no collation type 'phonebook'", () -> Icu4jCollation.forName("en-u-co-phonebk"));
         refused("colReorder", () -> Icu4jCollation.forName("en-u-kr-nonsense"));
         assertThrows(CramponException.Unsupported.class, () -> Collation.forName("se"));
-        assertThrows(CramponException.Unsupported.class, () -> Collation.forName("de_AI").pattern(bytes("a")));
+        assertThrows(
+                CramponException.Unsupported.class,
+                () -> Collation.forName("de_AI").pattern(bytes("a")));
     }
 
     private static void refused(String mention, Executable call) {
-        String message = assertThrows(CramponException.InvalidArgument.class, call).getMessage();
+        String message =
+                assertThrows(CramponException.InvalidArgument.class, call).getMessage();
         assertTrue(message.contains(mention), message);
     }
 }

@@ -29,14 +29,13 @@ public final class StringSets {
 
     static List<String> make(String set, int count) {
         Random random = new Random(20_240_229);
-        List<List<String>> languages =
-                switch (set) {
-                    case "ascii", "url" -> words("[A-Za-z]{3,}", "en", "nl", "id", "sw");
-                    case "latin" -> words("(?=.*[^A-Za-z])\\p{IsLatin}{3,}", "fr", "de", "cs", "pl", "pt", "hu");
-                    case "cyrillic" -> words("\\p{IsCyrillic}{3,}", "ru", "uk", "bg");
-                    case "cjk" -> words("[\\p{IsHan}\\p{IsKatakana}\\p{IsHangul}ー]{2,5}", "zh", "zh_Hant", "ja", "ko");
-                    default -> throw new IllegalArgumentException("no string set '" + set + "'");
-                };
+        List<List<String>> languages = switch (set) {
+            case "ascii", "url" -> words("[A-Za-z]{3,}", "en", "nl", "id", "sw");
+            case "latin" -> words("(?=.*[^A-Za-z])\\p{IsLatin}{3,}", "fr", "de", "cs", "pl", "pt", "hu");
+            case "cyrillic" -> words("\\p{IsCyrillic}{3,}", "ru", "uk", "bg");
+            case "cjk" -> words("[\\p{IsHan}\\p{IsKatakana}\\p{IsHangul}ー]{2,5}", "zh", "zh_Hant", "ja", "ko");
+            default -> throw new IllegalArgumentException("no string set '" + set + "'");
+        };
         List<String> strings = new ArrayList<>();
         while (strings.size() < count) {
             List<String> words = languages.get(random.nextInt(languages.size()));
@@ -70,10 +69,12 @@ public final class StringSets {
                 .map(locale -> {
                     Set<String> words = new TreeSet<>();
                     for (String language : ULocale.getISOLanguages()) {
-                        words.addAll(List.of(ULocale.getDisplayLanguage(language, locale).split(" ")));
+                        words.addAll(List.of(
+                                ULocale.getDisplayLanguage(language, locale).split(" ")));
                     }
                     for (String country : ULocale.getISOCountries()) {
-                        words.addAll(List.of(ULocale.getDisplayCountry("und_" + country, locale).split(" ")));
+                        words.addAll(List.of(ULocale.getDisplayCountry("und_" + country, locale)
+                                .split(" ")));
                     }
                     return words.stream().filter(word -> word.matches(shape)).toList();
                 })

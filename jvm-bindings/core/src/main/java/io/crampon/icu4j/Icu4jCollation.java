@@ -23,7 +23,8 @@ public final class Icu4jCollation {
     /** No code point from here on has a lowercase form. */
     private static final int CASED_LIMIT = 0x20000;
 
-    private static final String VERSION = "ICU4J " + VersionInfo.ICU_VERSION.getMajor() + "." + VersionInfo.ICU_VERSION.getMinor();
+    private static final String VERSION =
+            "ICU4J " + VersionInfo.ICU_VERSION.getMajor() + "." + VersionInfo.ICU_VERSION.getMinor();
     private static final String LOCALES = locales();
     private static final Map<String, Collation> BY_SPELLING = new ConcurrentHashMap<>();
     private static final Map<String, Collation> BY_NAME = new ConcurrentHashMap<>();
@@ -46,7 +47,8 @@ public final class Icu4jCollation {
 
     private static Collation open(String name, String family) {
         if (family.equals("binary") || family.equals("lowercase")) {
-            return wrap(nativeOpen(name, LOCALES, VERSION, family.equals("binary") ? new long[0] : lowercaseMappings(), null));
+            return wrap(nativeOpen(
+                    name, LOCALES, VERSION, family.equals("binary") ? new long[0] : lowercaseMappings(), null));
         }
         RuleBasedCollator collator = collator(name, family);
         return open(name, new Icu4jReference(collator, Weights.of(collator)));
@@ -78,7 +80,9 @@ public final class Icu4jCollation {
             ULocale locale = ULocale.forLanguageTag(tag);
             // ICU4J would fall back to the locale's default type in silence.
             String type = locale.getKeywordValue("collation");
-            if (type != null && !List.of(Collator.getKeywordValuesForLocale("collation", locale, false)).contains(type)) {
+            if (type != null
+                    && !List.of(Collator.getKeywordValuesForLocale("collation", locale, false))
+                            .contains(type)) {
                 throw new IllegalArgumentException("ICU4J has no collation type '" + type + "' for this locale");
             }
             return (RuleBasedCollator) Collator.getInstance(locale).freeze();

@@ -81,7 +81,8 @@ final class Icu4jReference {
         return switch (UCharacter.getIntPropertyValue(codePoint, UProperty.GRAPHEME_CLUSTER_BREAK)) {
             case GraphemeClusterBreak.ZWJ -> LINKER;
             case GraphemeClusterBreak.EXTEND, GraphemeClusterBreak.SPACING_MARK -> links ? LINKER : EXTEND;
-            case GraphemeClusterBreak.OTHER, GraphemeClusterBreak.LV, GraphemeClusterBreak.LVT -> links ? COMPLEX : PLAIN;
+            case GraphemeClusterBreak.OTHER, GraphemeClusterBreak.LV, GraphemeClusterBreak.LVT ->
+                links ? COMPLEX : PLAIN;
             case GraphemeClusterBreak.CONTROL, GraphemeClusterBreak.LF -> CONTROL;
             default -> COMPLEX;
         };

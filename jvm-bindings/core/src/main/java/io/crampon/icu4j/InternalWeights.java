@@ -109,7 +109,9 @@ final class InternalWeights implements Weights {
             if (hasContext(first)) {
                 for (String rule : contexts(first, true)) {
                     Set<Integer> found = first == 0xFDD0 || first == 0xFDD1 ? afterMarkers : afterOthers;
-                    for (int at = rule.offsetByCodePoints(0, 1); at < rule.length(); at = rule.offsetByCodePoints(at, 1)) {
+                    for (int at = rule.offsetByCodePoints(0, 1);
+                            at < rule.length();
+                            at = rule.offsetByCodePoints(at, 1)) {
                         found.add(rule.codePointAt(at));
                         found = afterOthers;
                     }

@@ -41,7 +41,9 @@ class UnreliableIcu4jTest {
 
     @Test
     void weightsThatDoNotGiveIcu4jsKeysAreNotUsed() {
-        Collation collation = open(Weights.of((RuleBasedCollator) Collator.getInstance(new ULocale("ru"))));
+        // Each mapping that is described is checked. Traditional Spanish has a "ch" too, but sorts it before "d".
+        ULocale spanish = ULocale.forLanguageTag("es-u-co-trad");
+        Collation collation = open(Weights.of((RuleBasedCollator) Collator.getInstance(spanish)));
         assertCzech(collation);
         assertTrue(collation.leftovers() > 0);
     }
@@ -65,7 +67,10 @@ class UnreliableIcu4jTest {
                 real.describeNumber(words);
             }
         });
-        assertSame(failure, assertThrows(CramponException.Internal.class, () -> assertCzech(collation)).getCause());
+        assertSame(
+                failure,
+                assertThrows(CramponException.Internal.class, () -> assertCzech(collation))
+                        .getCause());
         assertCzech(collation);
         assertEquals(0, collation.leftovers());
     }

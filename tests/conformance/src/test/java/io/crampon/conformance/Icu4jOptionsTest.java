@@ -43,10 +43,14 @@ class Icu4jOptionsTest {
             }
             byte[][] pair = texts.pair();
             byte[][] keys = Arrays.stream(pair)
-                    .map(text -> icu4j.getCollationKey(UTF8String.fromBytes(text).toValidString()).toByteArray())
+                    .map(text -> icu4j.getCollationKey(
+                                    UTF8String.fromBytes(text).toValidString())
+                            .toByteArray())
                     .toArray(byte[][]::new);
-            String what = tag + " " + Arrays.stream(pair).map(HexFormat.of()::formatHex).toList();
-            assertEquals(Integer.signum(Arrays.compareUnsigned(keys[0], keys[1])), ours.compare(pair[0], pair[1]), what);
+            String what = tag + " "
+                    + Arrays.stream(pair).map(HexFormat.of()::formatHex).toList();
+            assertEquals(
+                    Integer.signum(Arrays.compareUnsigned(keys[0], keys[1])), ours.compare(pair[0], pair[1]), what);
             assertArrayEquals(keys[0], ours.sortKey(pair[0]), what);
         }
     }
@@ -54,7 +58,8 @@ class Icu4jOptionsTest {
     @Test
     void keysOverruleIcu4jsComparator() {
         for (String[] pair : new String[][] {{"Größe", "Große"}, {"dàß", "Daß"}}) {
-            assertEquals(1, Icu4jCollation.forName("UNICODE").compare(pair[0].getBytes(UTF_8), pair[1].getBytes(UTF_8)));
+            assertEquals(
+                    1, Icu4jCollation.forName("UNICODE").compare(pair[0].getBytes(UTF_8), pair[1].getBytes(UTF_8)));
         }
     }
 }

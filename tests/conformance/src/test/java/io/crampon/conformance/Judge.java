@@ -91,13 +91,18 @@ final class Judge {
         SearchPattern pattern = ours.pattern(literal);
         assertEquals(
                 expected,
-                List.of(pattern.contains(text), pattern.startsWith(text), pattern.endsWith(text), pattern.indexOf(text)),
+                List.of(
+                        pattern.contains(text),
+                        pattern.startsWith(text),
+                        pattern.endsWith(text),
+                        pattern.indexOf(text)),
                 show(text, literal));
         SEARCHES.add(expected.size());
         return expected.get(0).equals(true);
     }
 
     private Supplier<String> show(byte[]... texts) {
-        return () -> ours + " " + Arrays.stream(texts).map(HexFormat.of()::formatHex).toList();
+        return () ->
+                ours + " " + Arrays.stream(texts).map(HexFormat.of()::formatHex).toList();
     }
 }

@@ -36,7 +36,11 @@ class SparkAgreementTest {
     static void report() {
         System.out.printf(
                 "ICU4J %s: %,d keys, %,d comparisons and %,d searches agree with Spark, which failed on %,d more%n",
-                VersionInfo.ICU_VERSION, Judge.KEYS.sum(), Judge.ORDERS.sum(), Judge.SEARCHES.sum(), Judge.UNANSWERED.sum());
+                VersionInfo.ICU_VERSION,
+                Judge.KEYS.sum(),
+                Judge.ORDERS.sum(),
+                Judge.SEARCHES.sum(),
+                Judge.UNANSWERED.sum());
     }
 
     private static Stream<String> locales() {
@@ -45,11 +49,14 @@ class SparkAgreementTest {
 
     /** Each locale at each strength, or as a sample each at one, and some with trimming. */
     private static Stream<String> names() {
-        Stream<String> modified = locales().flatMap(locale -> MODIFIERS.stream()
-                .filter(modifier -> Judge.FULL || MODIFIERS.indexOf(modifier) == (locale.hashCode() & 3))
-                .map(modifier -> locale + modifier));
+        Stream<String> modified = locales()
+                .flatMap(locale -> MODIFIERS.stream()
+                        .filter(modifier -> Judge.FULL || MODIFIERS.indexOf(modifier) == (locale.hashCode() & 3))
+                        .map(modifier -> locale + modifier));
         Stream<String> others = Stream.of("UNICODE", "UNICODE_CI", "UNICODE_CI_AI_RTRIM", "cs_CI_RTRIM", "ja_CI_AI");
-        return Stream.of(BYTE_COLLATIONS.stream(), others, modified).flatMap(part -> part).parallel();
+        return Stream.of(BYTE_COLLATIONS.stream(), others, modified)
+                .flatMap(part -> part)
+                .parallel();
     }
 
     private static boolean searches(String name) {
@@ -112,7 +119,10 @@ class SparkAgreementTest {
                 byte[] text = Character.toString(codePoint).getBytes(UTF_8);
                 judge.checkOrder(previous, text);
                 previous = text;
-                if (name.startsWith("U") && searches(name) && (Judge.FULL || codePoint % 16 == 0) && codePoint < 0x20000) {
+                if (name.startsWith("U")
+                        && searches(name)
+                        && (Judge.FULL || codePoint % 16 == 0)
+                        && codePoint < 0x20000) {
                     judge.checkSearch(Texts.join("a".getBytes(UTF_8), text, "b".getBytes(UTF_8)), text);
                     judge.checkSearch(Texts.join("a".getBytes(UTF_8), text), "a".getBytes(UTF_8));
                 }
@@ -131,7 +141,9 @@ class SparkAgreementTest {
             texts.changeAlphabet();
             byte[] text = row % 50 == 0 ? null : texts.any(12);
             Expression value = new Literal(UTF8String.fromBytes(text), StringType.apply(name));
-            expected[row] = (Integer) new CollationAwareMurmur3Hash(CollectionConverters.asScala(List.of(value)).toSeq(), row).eval(null);
+            expected[row] = (Integer) new CollationAwareMurmur3Hash(
+                            CollectionConverters.asScala(List.of(value)).toSeq(), row)
+                    .eval(null);
             if (text == null) {
                 batch.addNull();
             } else {
@@ -151,7 +163,9 @@ class SparkAgreementTest {
             for (int length : new int[] {200, 1333, 1334, 3999, 4000, 4001, 9000}) {
                 byte[] text = "aÉ".repeat(length).substring(length).getBytes(UTF_8);
                 judge.checkOrder(text, Texts.join(text, new byte[] {1}));
-                judge.checkOrder("ﷺ".repeat(length / 3).getBytes(UTF_8), "x".repeat(length).getBytes(UTF_8));
+                judge.checkOrder(
+                        "ﷺ".repeat(length / 3).getBytes(UTF_8),
+                        "x".repeat(length).getBytes(UTF_8));
                 assertTrue(judge.checkSearch(Texts.join(text, "xy".getBytes(UTF_8)), "xy".getBytes(UTF_8)));
             }
         }

@@ -55,7 +55,9 @@ final class Texts {
         for (int count = random.nextInt(longest + 1); count > 0; count--) {
             boolean invalid = random.nextInt(60) == 0;
             text.writeBytes(
-                    invalid ? HexFormat.of().parseHex(pick(List.of(INVALID))) : pick(alphabet).getBytes(UTF_8));
+                    invalid
+                            ? HexFormat.of().parseHex(pick(List.of(INVALID)))
+                            : pick(alphabet).getBytes(UTF_8));
         }
         return text.toByteArray();
     }
@@ -82,7 +84,8 @@ final class Texts {
             return new String(file.readAllBytes(), UTF_8)
                     .lines()
                     .skip(1)
-                    .map(line -> Arrays.stream(line.split(" ")).map(Texts::letter).toList())
+                    .map(line ->
+                            Arrays.stream(line.split(" ")).map(Texts::letter).toList())
                     .toList();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
