@@ -10,7 +10,7 @@ NEWEST_SPARK := 4.3.0
 CONFORMANCE := $(MAVEN) -pl tests/conformance --also-make test -Dtest='io.crampon.conformance.*Test' \
 	-Dsurefire.failIfNoSpecifiedTests=false
 
-.PHONY: conformance differential demo test test-rust test-java test-c debug-library release lint format dist bench
+.PHONY: conformance tpcds differential demo test test-rust test-java test-c debug-library release lint format dist bench
 .NOTPARALLEL:
 
 demo: release
@@ -29,14 +29,20 @@ debug-library:
 
 test-java: debug-library
 	$(MAVEN) package
-	$(CONFORMANCE) -Dspark.version=$(NEWEST_SPARK)
+	$(MAVEN) -pl tests/conformance,tests/spark --also-make package -Pwithout-iceberg -Dspark.version=$(NEWEST_SPARK) \
+		-Dtest='io.crampon.conformance.*Test,CollationQueriesTest' -Dsurefire.failIfNoSpecifiedTests=false
 
 # The collation tests at full size, against both Spark releases and icu_collator.
 conformance: export CRAMPON_FULL = 1
 conformance: release
 	$(CONFORMANCE) -Dcrampon.profile=release
 	$(CONFORMANCE) -Dcrampon.profile=release -Dspark.version=$(NEWEST_SPARK)
-	cargo test --release --package crampon-collation
+	cargo test --workspace --test collation
+
+# Every TPC-DS query with Crampon on and off. `make test` runs a few.
+tpcds: release
+	CRAMPON_FULL=1 $(MAVEN) -pl tests/spark --also-make package -Dcrampon.profile=release -Dtest=TpcDsTest \
+		-Dsurefire.failIfNoSpecifiedTests=false -Dsurefire.timeout=0
 
 # Random tables against Iceberg Java. `make test` runs the first few.
 SEED ?= 0
@@ -45,11 +51,12 @@ differential: debug-library
 	$(MAVEN) -pl jvm-bindings/core test -Dtest=RandomTablesTest -Dcrampon.seed=$(SEED) -Dcrampon.tables=$(TABLES) \
 		-Dsurefire.timeout=0
 
-# The C programs read the table that the Java example has Iceberg write.
+# The C programs read the table that the Java example has Iceberg write, and files from presto-orc beside it.
 test-c: $(C_PROGRAMS)
-	$(MAVEN) -Pexamples -pl examples/java --also-make package -DskipTests
+	$(MAVEN) -Pexamples -pl examples/java,tests/formats --also-make package -DskipTests
 	rm -rf target/c/table
 	$(EXAMPLE) target/c/table 20000
+	java -cp tests/formats/target/classes:$$(cat tests/formats/target/classpath) io.crampon.formats.DwrfSample target/c/table-dwrf
 	set -e; for program in $(C_PROGRAMS); do echo $$program; $$program target/c/table; done
 
 target/c/%: %.c debug-library
@@ -82,13 +89,13 @@ release:
 	cargo build $(RELEASE) --lib $(PROGRAMS:%=--bin %)
 
 dist: release
-	$(MAVEN) -pl jvm-bindings/core package -Dcrampon.profile=release -Dmaven.test.skip
+	$(MAVEN) -pl jvm-bindings/spark --also-make package -Dcrampon.profile=release -Dmaven.test.skip
 	rm -rf dist
 	mkdir -p dist/bin dist/lib dist/include dist/jars
 	cp target/release/crampon dist/bin
 	cp target/release/libcrampon.so dist/lib
 	cp include/* dist/include
-	cp jvm-bindings/core/target/crampon-core.jar dist/jars
+	cp jvm-bindings/core/target/crampon-core.jar jvm-bindings/spark/target/crampon-spark.jar dist/jars
 
 SUITES := $(patsubst benches/%/run,%,$(wildcard benches/*/run))
 SUITE ?= $(SUITES)

@@ -17,7 +17,10 @@
 
   <modules>
     <module>jvm-bindings/core</module>
+    <module>jvm-bindings/iceberg</module>
+    <module>jvm-bindings/spark</module>
     <module>tests/conformance</module>
+    <module>tests/spark</module>
     <module>tests/formats</module>
   </modules>
 
@@ -119,6 +122,15 @@
               <version>2.103.0</version>
             </palantirJavaFormat>
           </java>
+          <scala>
+            <includes>
+              <include>jvm-bindings/*/src/**/*.scala</include>
+            </includes>
+            <scalafmt>
+              <version>3.11.5</version>
+              <file>jvm-bindings/scalafmt.conf</file>
+            </scalafmt>
+          </scala>
         </configuration>
       </plugin>
       <plugin>
@@ -148,13 +160,6 @@
 
   <profiles>
     <profile>
-      <id>spark</id>
-      <modules>
-        <module>jvm-bindings/iceberg</module>
-        <module>jvm-bindings/spark</module>
-      </modules>
-    </profile>
-    <profile>
       <!-- Builds the standalone example against this checkout, with nothing installed. -->
       <id>examples</id>
       <modules>
@@ -167,6 +172,7 @@
         <module>benches/formats</module>
         <module>benches/jmh</module>
         <module>benches/planning</module>
+        <module>benches/spark</module>
       </modules>
     </profile>
   </profiles>

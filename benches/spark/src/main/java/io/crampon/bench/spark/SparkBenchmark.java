@@ -1,0 +1,53 @@
+package io.crampon.bench.spark;
+
+import io.crampon.sparktest.Sessions;
+import io.crampon.sparktest.TpcDs;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+
+/** Arguments: {@code collation}, {@code scans} or {@code tpcds}; a folder for tables; optionally a pattern of cases. */
+public final class SparkBenchmark {
+    private static final double TPCDS_SCALE = 1;
+
+    /** A query that seems this much slower is measured again for longer, since one pause can make it so. */
+    private static final double SUSPECT = 0.95;
+
+    private SparkBenchmark() {}
+
+    public static void main(String[] arguments) throws IOException {
+        Path folder = Path.of(arguments[1]).toAbsolutePath();
+        Predicate<String> wanted = name -> arguments.length < 3 || name.matches(arguments[2]);
+        switch (arguments[0]) {
+            case "collation" -> new CollatedQueries(Sessions.plain(folder).getOrCreate(), folder).run(wanted);
+            case "scans" -> new IcebergScans(IcebergScans.withComet(folder)).run(wanted);
+            case "tpcds" -> tpcds(Sessions.withIceberg(folder).getOrCreate(), wanted);
+            default -> throw new IllegalArgumentException("no part '" + arguments[0] + "'");
+        }
+        SparkSession.active().stop();
+    }
+
+    private static void tpcds(SparkSession spark, Predicate<String> wanted) {
+        List<String> names = TpcDs.names().stream().filter(wanted).toList();
+        double logarithms = 0;
+        for (String name : names) {
+            String sql = TpcDs.prepare(spark, name, TPCDS_SCALE);
+            Supplier<?> query = () -> spark.sql(sql).collectAsList().stream()
+                    .map(Row::toString)
+                    .sorted()
+                    .toList();
+            Race race = new Race(spark).add("stock", Race.STOCK, query).add("crampon", Map.of(), query);
+            if (race.run(1, 2).checkAgainstStock("crampon").speedup("stock") < SUSPECT) {
+                race.run(0, 4);
+            }
+            race.report("tpcds-query", name, "stock");
+            logarithms += Math.log(race.speedup("stock"));
+        }
+        Race.report("tpcds", "geometric mean of " + names.size(), Math.exp(logarithms / names.size()), "");
+    }
+}

@@ -1,0 +1,86 @@
+package io.crampon.spark.collation
+
+import io.crampon.spark.Settings
+import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.catalyst.plans.logical.{Filter, LogicalPlan, Project}
+import org.apache.spark.sql.catalyst.util.CollationFactory
+import org.apache.spark.sql.types.StringType
+
+import scala.collection.mutable
+
+/** Matches a string that does not compare as its bytes. */
+private[spark] object Collated {
+  def unapply(expression: Expression): Option[Collator] = expression.dataType match {
+    case text: StringType if text.collationId > CollationFactory.UTF8_BINARY_COLLATION_ID =>
+      Some(new Collator(text.collationId, Settings.NativeCollation.isOn))
+    case _ => None
+  }
+
+  def is(expression: Expression): Boolean = unapply(expression).isDefined
+
+  def key(expression: Expression): CramponKey = CramponKey(expression, unapply(expression).get)
+
+  /** The column that `expression` only gives another collation. */
+  def column(expression: Expression): Option[Attribute] = bytesOf(expression) match {
+    case attribute: Attribute => Some(attribute)
+    case _ => None
+  }
+
+  def bytesOf(expression: Expression): Expression = expression match {
+    case collate: Collate => bytesOf(collate.child)
+    case cast: Cast if isText(cast) => bytesOf(cast.child)
+    case other => other
+  }
+
+  /** Not char or varchar, to which a cast may pad or cut. */
+  private def isText(cast: Cast): Boolean =
+    cast.child.dataType.isInstanceOf[StringType] && cast.dataType.typeName.startsWith("string")
+}
+
+/** Adds key columns to the plans of one query, and finds again those that an operator below has computed. */
+private[collation] final class Keys {
+  private val known = mutable.Map.empty[(ExprId, Collator), List[Attribute]].withDefaultValue(Nil)
+
+  /** `plan` with more columns, and a function from each of `strings` to its key column. */
+  def add(plan: LogicalPlan, strings: Seq[Expression]): (LogicalPlan, Expression => Attribute) = {
+    var result = plan
+    val columns = mutable.Map.empty[Expression, Attribute]
+    val computed = mutable.Buffer.empty[Alias]
+    for (string <- strings.distinctBy(_.canonicalized)) {
+      val key = Collated.key(string)
+      // Only a column's key is shared: an outer join turns both to null, which an expression might not follow.
+      val source = Collated.column(string).map(column => (column.exprId, key.collator))
+      val reused = source.toList.flatMap(known).flatMap(column => expose(result, column)).headOption
+      columns(string.canonicalized) = reused match {
+        case Some((exposed, column)) =>
+          result = exposed
+          column
+        case None =>
+          computed += Alias(key, Keys.Name)()
+          source.foreach(known(_) ::= computed.last.toAttribute)
+          computed.last.toAttribute
+      }
+    }
+    (
+      if (computed.isEmpty) result else Project(result.output ++ computed, result),
+      string => columns(string.canonicalized)
+    )
+  }
+
+  private def expose(plan: LogicalPlan, key: Attribute): Option[(LogicalPlan, Attribute)] =
+    plan.output.find(_.exprId == key.exprId).map((plan, _)).orElse {
+      plan match {
+        case Project(list, child) =>
+          expose(child, key).map { case (exposed, column) => (Project(list :+ column, exposed), column) }
+        case Filter(condition, child) =>
+          expose(child, key).map { case (exposed, column) => (Filter(condition, exposed), column) }
+        case _ => None
+      }
+    }
+}
+
+private[collation] object Keys {
+  private val Name = "crampon_key"
+
+  def isKey(column: NamedExpression): Boolean = column.name == Name
+}

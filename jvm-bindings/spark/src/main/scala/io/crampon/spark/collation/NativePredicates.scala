@@ -1,0 +1,50 @@
+package io.crampon.spark.collation
+
+import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.catalyst.plans.logical._
+import org.apache.spark.sql.types.{BinaryType, BooleanType, IntegerType}
+import org.apache.spark.unsafe.types.UTF8String
+
+/** Replaces the collated comparisons, IN lists and searches of one operator. */
+private[collation] object NativePredicates {
+  def apply(node: LogicalPlan): LogicalPlan = node match {
+    // A comparison that is left in a join may be the key that it is planned by.
+    case _: Join => node.transformExpressionsUp(lookups)
+    case _: Filter | _: Project | _: Aggregate | _: Expand => node.transformExpressionsUp(lookups.orElse(comparisons))
+    case _ => node
+  }
+
+  private object Text {
+    def unapply(expression: Expression): Option[UTF8String] = expression match {
+      case Literal(text: UTF8String, _) => Some(text)
+      case _ => None
+    }
+  }
+
+  private val comparisons: PartialFunction[Expression, Expression] = {
+    case comparison @ BinaryComparison(left @ Collated(collator), right) if !comparison.isInstanceOf[EqualNullSafe] =>
+      comparison.withNewChildren(Seq(CramponCompare(left, right, collator), Literal(0)))
+    // The bytes are the same, so the two sides of a runtime bloom filter agree whichever of them is reached.
+    case CollationKey(string @ Collated(collator)) => CramponKey(string, collator, BinaryType)
+  }
+
+  private val lookups: PartialFunction[Expression, Expression] = {
+    case In(string @ Collated(collator), list) if list.nonEmpty && list.forall(_.isInstanceOf[Literal]) =>
+      in(string, list.map(_.eval()), collator)
+    case InSet(string @ Collated(collator), set) if set.nonEmpty => in(string, set.toSeq, collator)
+
+    case Contains(text @ Collated(collator), Text(literal)) => CramponSearch(Question.Contains, text, literal, collator)
+    case StartsWith(text @ Collated(collator), Text(literal)) =>
+      CramponSearch(Question.StartsWith, text, literal, collator)
+    case EndsWith(text @ Collated(collator), Text(literal)) => CramponSearch(Question.EndsWith, text, literal, collator)
+    case StringInstr(text @ Collated(collator), Text(literal)) =>
+      CramponSearch(Question.Position, text, literal, collator)
+    case StringLocate(Text(literal), text @ Collated(collator), Literal(1, IntegerType)) =>
+      CramponSearch(Question.Position, text, literal, collator)
+  }
+
+  private def in(string: Expression, values: Seq[Any], collator: Collator): Expression = {
+    val found = CramponIn(string, values.collect { case text: UTF8String => text }, collator)
+    if (values.contains(null)) Or(found, Literal(null, BooleanType)) else found
+  }
+}

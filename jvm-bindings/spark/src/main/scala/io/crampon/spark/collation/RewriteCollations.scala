@@ -1,0 +1,97 @@
+package io.crampon.spark.collation
+
+import io.crampon.spark.{Fallbacks, Settings}
+import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.catalyst.optimizer.ColumnPruning
+import org.apache.spark.sql.catalyst.plans.logical._
+import org.apache.spark.sql.catalyst.rules.Rule
+import org.apache.spark.sql.types.StringType
+
+/**
+ * Makes operators work on keys, computed once for each row, in place of collated strings. The operators stay Spark's
+ * own, so they spill and adapt as usual.
+ */
+object RewriteCollations extends Rule[LogicalPlan] {
+  override def apply(plan: LogicalPlan): LogicalPlan = plan match {
+    // A subquery is optimized on its own first, and may yet become a join.
+    case _: Subquery => plan
+    case _ if !mentionsCollation(plan) => plan
+    case _ =>
+      Settings.Collation.attempt(plan) {
+        if (plan.exists(_.isStreaming)) {
+          Fallbacks.record("collation in a streaming query, whose stored state must not depend on Crampon")
+          plan
+        } else rewrite(plan)
+      }
+  }
+
+  private def mentionsCollation(plan: LogicalPlan): Boolean = {
+    def isCollated(expression: Expression): Boolean = expression match {
+      case subquery: SubqueryExpression => mentionsCollation(subquery.plan)
+      case _: Attribute | _: Collate | _: Cast | _: Literal | _: ExtractValue if expression.resolved =>
+        expression.dataType.isInstanceOf[StringType] && expression.dataType != StringType
+      case _ => false
+    }
+    plan.exists(_.expressions.exists(_.exists(isCollated)))
+  }
+
+  private def rewrite(plan: LogicalPlan): LogicalPlan = {
+    val keys = new Keys
+    val keyed = plan.transformUp {
+      case aggregate: Aggregate if Settings.Aggregates.isOn => KeyedAggregate(aggregate, keys)
+      case join: Join if Settings.Joins.isOn => KeyedJoin(join, keys)
+      case sort: Sort if Settings.Sorts.isOn =>
+        onKeys(sort, sort.order.map(_.child), keys)((child, key) =>
+          sort.copy(order = byKey(sort.order, key), child = child)
+        )
+      case window: Window if Settings.Windows.isOn => keyedWindow(window, keys)
+      case limit: WindowGroupLimit if Settings.Windows.isOn =>
+        onKeys(limit, limit.partitionSpec ++ limit.orderSpec.map(_.child), keys) { (child, key) =>
+          val order = byKey(limit.orderSpec, key)
+          limit.copy(limit.partitionSpec.map(key), order, rankByKey(limit.rankLikeFunction, key), child = child)
+        }
+    }
+    val pruned = if (keyed.fastEquals(plan)) plan else tidy(keyed)
+    pruned.transformUp { case node =>
+      val inner = node.transformExpressions { case subquery: SubqueryExpression =>
+        subquery.withNewPlan(rewrite(subquery.plan))
+      }
+      if (Settings.Predicates.isOn) NativePredicates(inner) else inner
+    }
+  }
+
+  /** Drops the strings that only their keys needed, and the projections that would hide a sort from its limit. */
+  private def tidy(plan: LogicalPlan): LogicalPlan = ColumnPruning(plan).transformUp {
+    case Project(list, Project(columns, child)) if columns.forall(_.isInstanceOf[Attribute]) => Project(list, child)
+  }
+
+  /** Rebuilds `node` over its child with keys. `build` gets a function that leaves other expressions as they are. */
+  private def onKeys(node: UnaryNode, expressions: Seq[Expression], keys: Keys)(
+      build: (LogicalPlan, Expression => Expression) => LogicalPlan
+  ): LogicalPlan = {
+    val strings = expressions.filter(expression => Collated.is(expression) && expression.deterministic)
+    if (strings.isEmpty) node
+    else {
+      val (child, keyOf) = keys.add(node.child, strings)
+      Project(node.output, build(child, other => if (strings.exists(_.semanticEquals(other))) keyOf(other) else other))
+    }
+  }
+
+  private def keyedWindow(window: Window, keys: Keys): LogicalPlan =
+    onKeys(window, window.partitionSpec ++ window.orderSpec.map(_.child), keys) { (child, key) =>
+      val expressions = window.windowExpressions.map(_.transformDown { case WindowExpression(function, spec) =>
+        val keyedSpec = spec.copy(spec.partitionSpec.map(key), byKey(spec.orderSpec, key))
+        WindowExpression(rankByKey(function, key), keyedSpec)
+      }.asInstanceOf[NamedExpression])
+      window.copy(expressions, window.partitionSpec.map(key), byKey(window.orderSpec, key), child)
+    }
+
+  private def byKey(order: Seq[SortOrder], key: Expression => Expression): Seq[SortOrder] =
+    order.map(part => part.copy(child = key(part.child), sameOrderExpressions = Nil))
+
+  /** A rank looks for ties in its own copy of the order. */
+  private def rankByKey(function: Expression, key: Expression => Expression): Expression = function match {
+    case rank: RankLike => rank.withOrder(rank.children.map(key))
+    case other => other
+  }
+}

@@ -1,0 +1,142 @@
+package io.crampon.spark.collation
+
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.catalyst.expressions.aggregate.DeclarativeAggregate
+import org.apache.spark.sql.catalyst.expressions.codegen.{CodegenContext, ExprCode}
+import org.apache.spark.sql.catalyst.trees.UnaryLike
+import org.apache.spark.sql.types._
+import org.apache.spark.unsafe.types.UTF8String
+
+/** An expression that collates each row. */
+sealed trait Collating extends Expression {
+  def collator: Collator
+  override def nullIntolerant: Boolean = true
+}
+
+/** Spark's collation key, typed as a binary string or as bytes. */
+case class CramponKey(child: Expression, collator: Collator, dataType: DataType = StringType)
+    extends UnaryExpression
+    with Collating {
+  override protected def nullSafeEval(text: Any): Any =
+    if (dataType == BinaryType) collator.keyBytes(text.asInstanceOf[UTF8String])
+    else collator.key(text.asInstanceOf[UTF8String])
+
+  override protected def doGenCode(context: CodegenContext, code: ExprCode): ExprCode = {
+    val method = if (dataType == BinaryType) "keyBytes" else "key"
+    defineCodeGen(context, code, text => s"${context.addReferenceObj("collator", collator)}.$method($text)")
+  }
+
+  override def toString: String = s"crampon_key($child, $collator)"
+  override protected def withNewChildInternal(next: Expression): Expression = copy(child = next)
+}
+
+/** A negative number, zero or a positive one. */
+case class CramponCompare(left: Expression, right: Expression, collator: Collator)
+    extends BinaryExpression
+    with Collating {
+  override def dataType: DataType = IntegerType
+
+  override protected def nullSafeEval(first: Any, second: Any): Any =
+    collator.compare(first.asInstanceOf[UTF8String], second.asInstanceOf[UTF8String])
+
+  override protected def doGenCode(context: CodegenContext, code: ExprCode): ExprCode =
+    defineCodeGen(
+      context,
+      code,
+      (first, second) => s"${context.addReferenceObj("collator", collator)}.compare($first, $second)"
+    )
+
+  override def prettyName: String = "crampon_compare"
+  override protected def withNewChildrenInternal(first: Expression, second: Expression): Expression =
+    copy(first, second)
+}
+
+/** Whether a string equals one of `values`, none of which is null. */
+case class CramponIn(child: Expression, values: Seq[UTF8String], collator: Collator)
+    extends UnaryExpression
+    with Predicate
+    with Collating {
+  @transient private lazy val keys: KeySet = new KeySet(collator, values.toArray)
+
+  override protected def nullSafeEval(text: Any): Any = keys.contains(text.asInstanceOf[UTF8String])
+
+  override protected def doGenCode(context: CodegenContext, code: ExprCode): ExprCode =
+    defineCodeGen(context, code, text => s"${context.addReferenceObj("keys", keys)}.contains($text)")
+
+  override def toString: String = s"crampon_in($child, ${values.size} values, $collator)"
+  override protected def withNewChildInternal(next: Expression): Expression = copy(child = next)
+}
+
+/** What to ask of a [[Searcher]]. */
+sealed abstract class Question(val method: String, val ask: (Searcher, UTF8String) => Any) extends Serializable
+
+object Question {
+  case object Contains extends Question("contains", _.contains(_))
+  case object StartsWith extends Question("startsWith", _.startsWith(_))
+  case object EndsWith extends Question("endsWith", _.endsWith(_))
+  case object Position extends Question("position", _.position(_))
+}
+
+case class CramponSearch(question: Question, child: Expression, literal: UTF8String, collator: Collator)
+    extends UnaryExpression
+    with Collating {
+  @transient private lazy val searcher: Searcher = new Searcher(collator, literal)
+
+  override def dataType: DataType = if (question == Question.Position) IntegerType else BooleanType
+  override protected def nullSafeEval(text: Any): Any = question.ask(searcher, text.asInstanceOf[UTF8String])
+
+  override protected def doGenCode(context: CodegenContext, code: ExprCode): ExprCode =
+    defineCodeGen(context, code, text => s"${context.addReferenceObj("searcher", searcher)}.${question.method}($text)")
+
+  override def prettyName: String = "crampon_search"
+  override protected def withNewChildInternal(next: Expression): Expression = copy(child = next)
+}
+
+case class CramponLike(left: Expression, right: Expression, escape: Char, collator: Collator)
+    extends BinaryExpression
+    with Predicate
+    with Collating {
+  @transient private lazy val matcher: LikeMatcher = new LikeMatcher(collator, escape)
+
+  override protected def nullSafeEval(text: Any, pattern: Any): Any =
+    matcher.matches(text.asInstanceOf[UTF8String], pattern.asInstanceOf[UTF8String])
+
+  override protected def doGenCode(context: CodegenContext, code: ExprCode): ExprCode =
+    defineCodeGen(
+      context,
+      code,
+      (text, pattern) => s"${context.addReferenceObj("matcher", matcher)}.matches($text, $pattern)"
+    )
+
+  override def prettyName: String = "crampon_like"
+  override def sql: String = Like(left, right, escape).sql
+  override protected def withNewChildrenInternal(text: Expression, pattern: Expression): Expression =
+    copy(text, pattern)
+}
+
+/** The same bytes under another collation. Unlike a cast, no rule takes it away. */
+case class CramponRetype(child: Expression, dataType: DataType) extends UnaryExpression {
+  override def eval(row: InternalRow): Any = child.eval(row)
+  override protected def doGenCode(context: CodegenContext, code: ExprCode): ExprCode =
+    defineCodeGen(context, code, identity)
+
+  override def toString: String = s"crampon_retype($child)"
+  override protected def withNewChildInternal(next: Expression): Expression = copy(child = next)
+}
+
+/** The first spelling of a group, which is the one that Spark shows. */
+case class CramponSpelling(child: Expression) extends DeclarativeAggregate with UnaryLike[Expression] {
+  private lazy val spelling: AttributeReference = AttributeReference("spelling", StringType)()
+
+  override def dataType: DataType = StringType
+  override def nullable: Boolean = child.nullable
+  override lazy val aggBufferAttributes: Seq[AttributeReference] = Seq(spelling)
+  override lazy val initialValues: Seq[Expression] = Seq(Literal(null, StringType))
+  override lazy val updateExpressions: Seq[Expression] = Seq(Coalesce(Seq(spelling, child)))
+  override lazy val mergeExpressions: Seq[Expression] = Seq(Coalesce(Seq(spelling.left, spelling.right)))
+  override lazy val evaluateExpression: Expression = spelling
+
+  override def prettyName: String = "crampon_spelling"
+  override protected def withNewChildInternal(next: Expression): Expression = copy(child = next)
+}

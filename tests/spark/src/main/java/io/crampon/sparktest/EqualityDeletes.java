@@ -1,0 +1,53 @@
+package io.crampon.sparktest;
+
+import java.io.IOException;
+import java.util.stream.Stream;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.GenericFileWriterFactory;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.deletes.EqualityDeleteWriter;
+import org.apache.iceberg.io.OutputFileFactory;
+import org.apache.iceberg.spark.Spark3Util;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
+import org.apache.spark.sql.catalyst.parser.ParseException;
+
+/** Writes what Flink does and Spark cannot. */
+public final class EqualityDeletes {
+    private EqualityDeletes() {}
+
+    public static Table table(SparkSession spark, String name) {
+        try {
+            return Spark3Util.loadIcebergTable(spark, name);
+        } catch (ParseException | NoSuchTableException e) {
+            throw new IllegalArgumentException(name, e);
+        }
+    }
+
+    /** Deletes the rows of an unpartitioned table in which {@code column} is one of {@code keys}. */
+    public static void add(SparkSession spark, String name, String column, Stream<?> keys) throws IOException {
+        Table table = table(spark, name);
+        Schema key = table.schema().select(column);
+        FileFormat format = FileFormat.fromString(table.properties().getOrDefault("write.format.default", "parquet"));
+        EqualityDeleteWriter<Record> writer = new GenericFileWriterFactory.Builder(table)
+                .deleteFileFormat(format)
+                .equalityFieldIds(new int[] {key.findField(column).fieldId()})
+                .equalityDeleteRowSchema(key)
+                .build()
+                .newEqualityDeleteWriter(
+                        OutputFileFactory.builderFor(table, 0, 0)
+                                .format(format)
+                                .build()
+                                .newOutputFile(),
+                        table.spec(),
+                        null);
+        try (writer) {
+            keys.forEach(value -> writer.write(GenericRecord.create(key).copy(column, value)));
+        }
+        table.newRowDelta().addDeletes(writer.toDeleteFile()).commit();
+        spark.catalog().refreshTable(name);
+    }
+}

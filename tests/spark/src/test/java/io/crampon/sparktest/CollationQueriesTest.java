@@ -1,0 +1,252 @@
+package io.crampon.sparktest;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeoutException;
+import org.apache.spark.sql.AnalysisException;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.streaming.StreamingQuery;
+import org.apache.spark.sql.streaming.StreamingQueryException;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Needs no Iceberg, and runs on every supported Spark. */
+class CollationQueriesTest extends SparkCase {
+    private static final String WORDS = "'Müller', 'MULLER', 'müller', 'Mueller', 'chata', 'Chata', 'hrad', 'cena', '',"
+            + " 'Århus', 'aarhus', 'a', 'a ', 'A', 'İz', 'iz', 'Привет', 'привет', '北京', '서울', 'é', 'e\u0301', '😀', NULL";
+
+    @TempDir
+    static Path folder;
+
+    @BeforeAll
+    static void start() {
+        spark = Sessions.plain(folder).getOrCreate();
+        String word = "array(" + WORDS + ")[pmod(hash(id, %d), 24)]";
+        String name = "concat(" + word.formatted(1) + ", if(id % 3 = 0, '', " + word.formatted(2) + "))";
+        // One file each, so that stock Spark too meets the spellings of a group in a fixed order.
+        run(
+                "CREATE TABLE people USING parquet AS SELECT id, " + name + " COLLATE UNICODE_CI AS name, "
+                        + word.formatted(3)
+                        + " AS plain, int(id % 5) AS kind, id / 7d AS ratio FROM range(0, 3000, 1, 1)",
+                "CREATE TABLE towns USING parquet AS SELECT id, upper(" + name + ") COLLATE UNICODE_CI AS name,"
+                        + " int(id % 4) AS kind FROM range(5000, 5200, 1, 1)");
+    }
+
+    private static Dataset<Row> check(String sql, String... inPlan) {
+        return agreeNatively(sql, "nativeRows", inPlan);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT name, count(*), sum(id), min(kind), avg(kind) FROM people GROUP BY name",
+                "SELECT count(*) FILTER (WHERE kind = 1) FROM people GROUP BY name",
+                "SELECT upper(name), length(name), kind, max(id) FROM people GROUP BY name, length(name), kind",
+                "SELECT name, plain COLLATE da_CI_AI, count(name) FROM people GROUP BY 1, 2 HAVING count(*) > 1",
+                "SELECT name, sum(ratio), first(id), last(id), collect_list(kind), min(name) FROM people GROUP BY name",
+                "SELECT name, double(kind), count(*) FROM people GROUP BY 1, 2",
+                "SELECT DISTINCT name FROM people",
+                "SELECT kind, count(DISTINCT name), max(id) FROM people GROUP BY kind",
+                "SELECT count(DISTINCT name), sum(ratio), last(id) FROM people",
+                "SELECT name, count(DISTINCT kind), count(DISTINCT plain COLLATE UTF8_LCASE) FROM people GROUP BY name",
+                "SELECT name, kind, count(*) FROM people GROUP BY ROLLUP (name, kind)",
+                "SELECT name, id FROM people ORDER BY name DESC NULLS FIRST, id",
+                "SELECT id FROM people ORDER BY kind, plain COLLATE cs, name, id",
+                "SELECT id, (SELECT count(DISTINCT name) FROM towns) FROM people WHERE id < 3",
+                "SELECT id, rank() OVER (PARTITION BY kind ORDER BY name), sum(id) OVER (PARTITION BY name),"
+                        + " count(*) OVER (ORDER BY name), lag(name) OVER (PARTITION BY name ORDER BY id) FROM people",
+                "SELECT * FROM (SELECT id, dense_rank() OVER (PARTITION BY name ORDER BY plain COLLATE de_CI) AS place"
+                        + " FROM people) WHERE place <= 2",
+                "SELECT id, name IN ('muller', 'chata', 'É'), name NOT IN ('a', NULL), name = 'a', 'hrad' < name,"
+                        + " name >= plain COLLATE UNICODE_CI FROM people",
+                "SELECT id FROM people WHERE name IN ('a','b','c','d','e','f','g','h','i','j','привет','MÜLLER')",
+                "SELECT id, contains(name, 'ÜL'), startswith(name, 'ch'), endswith(name, 'É'), instr(name, 'a'),"
+                        + " locate('r', name), contains(name, ''), contains(plain COLLATE UTF8_LCASE, 'İ') FROM people"
+            })
+    void singleTables(String sql) {
+        check(sql);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT p.id, t.id, t.name FROM people p JOIN towns t ON p.name = t.name",
+                "SELECT p.id, t.id FROM people p FULL JOIN towns t ON t.name = p.name AND p.kind = t.kind",
+                "SELECT p.id, t.id FROM people p LEFT JOIN towns t ON p.name <=> t.name AND p.id < 100",
+                "SELECT /*+ SHUFFLE_HASH(t) */ p.id, t.id FROM people p JOIN towns t ON trim(p.name) = trim(t.name)",
+                "SELECT t.name, count(*) FROM people p JOIN towns t ON p.name < t.name AND p.id < 50 GROUP BY t.id, t.name",
+                "SELECT p.id, t.id, u.id FROM people p LEFT JOIN towns t ON p.name = t.name JOIN towns u ON t.name = u.name",
+                "SELECT id FROM people WHERE name IN (SELECT name FROM towns)",
+                "SELECT id FROM people WHERE name NOT IN (SELECT name FROM towns WHERE name IS NOT NULL)",
+                "SELECT id FROM people p WHERE kind = 1 OR EXISTS (SELECT 1 FROM towns t WHERE t.name = p.name)",
+                "SELECT id, (SELECT max(t.id) FROM towns t WHERE t.name = p.name) FROM people p",
+                "SELECT name FROM people INTERSECT SELECT name FROM towns",
+                "SELECT name FROM people EXCEPT SELECT name FROM towns",
+                "SELECT count(name) FROM (SELECT name FROM people EXCEPT ALL SELECT name FROM towns)"
+            })
+    void joins(String sql) {
+        // Stock Spark's shuffled joins are the reference: its hash joins have not always honoured collations.
+        List<String> expected = Sessions.under(
+                spark,
+                Map.of("spark.crampon.enabled", "false", "spark.sql.autoBroadcastJoinThreshold", "-1"),
+                () -> rows(spark.sql(sql.replace("SHUFFLE_HASH", "MERGE")), sql));
+        assertFalse(expected.isEmpty());
+        for (String threshold : List.of("-1", "10MB")) {
+            under(Map.of("spark.sql.autoBroadcastJoinThreshold", threshold), () -> {
+                Dataset<Row> query = spark.sql(sql);
+                assertEquals(expected, rows(query, sql), () -> Plans.text(query));
+                assertTrue(Plans.metric(query, "nativeRows") > 0, () -> Plans.text(query));
+                assertFalse(Plans.text(query).contains("collationkey"), () -> Plans.text(query));
+            });
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"UTF8_LCASE", "UTF8_BINARY_RTRIM", "UNICODE", "cs_CI_AI_RTRIM", "zh_AI"})
+    void otherCollations(String collation) {
+        check("SELECT name COLLATE %s AS text, count(*), min(id) FROM people GROUP BY 1 ORDER BY text"
+                .formatted(collation));
+    }
+
+    @Test
+    void withoutCodeGenerationOrAdaptiveExecution() {
+        Map<String, String> settings = Map.of(
+                "spark.sql.codegen.wholeStage", "false",
+                "spark.sql.codegen.factoryMode", "NO_CODEGEN",
+                "spark.sql.adaptive.enabled", "false");
+        under(
+                settings,
+                () -> check("SELECT name, count(*) FROM people WHERE contains(name, 'A') AND name > 'b'"
+                        + " AND name NOT IN ('hrad', 'cena') GROUP BY name ORDER BY name"));
+    }
+
+    @Test
+    void aLimitedSortKeepsOnlyItsTopRows() {
+        check("SELECT id, name FROM people ORDER BY name DESC, id LIMIT 20", "TakeOrderedAndProject");
+    }
+
+    @Test
+    void aLimitedWindowIsShuffledOnce() {
+        Dataset<Row> query = check(
+                "SELECT * FROM (SELECT id, row_number() OVER (PARTITION BY name ORDER BY id) AS place"
+                        + " FROM people) WHERE place = 1",
+                "WindowGroupLimit");
+        assertEquals(
+                1,
+                Plans.nodes(query)
+                        .filter(node -> node.nodeName().equals("Exchange"))
+                        .count());
+    }
+
+    @Test
+    void operatorsSpill() {
+        run(
+                "CREATE OR REPLACE TEMP VIEW many AS SELECT id, concat(if(id % 2 = 0, 'É', 'é'), id % 30001) COLLATE UNICODE_CI"
+                        + " AS name FROM range(0, 60000, 1, 1)");
+        spark.sparkContext().env().conf().set("spark.shuffle.spill.numElementsForceSpillThreshold", "5000");
+        try {
+            for (String sql : List.of(
+                    "SELECT lower(name), sum(id) FROM many GROUP BY name", "SELECT id FROM many ORDER BY name, id")) {
+                assertTrue(Plans.metric(check(sql), "spillSize") > 0, sql);
+            }
+        } finally {
+            spark.sparkContext().env().conf().remove("spark.shuffle.spill.numElementsForceSpillThreshold");
+        }
+    }
+
+    @Test
+    void runtimeBloomFiltersKeepEveryMatch() {
+        Map<String, String> settings = Map.of(
+                "spark.sql.autoBroadcastJoinThreshold", "-1",
+                "spark.sql.optimizer.runtime.bloomFilter.applicationSideScanSizeThreshold", "0");
+        under(
+                settings,
+                () -> check(
+                        "SELECT p.id, t.id FROM people p JOIN towns t ON p.name = t.name WHERE t.kind = 1",
+                        "might_contain"));
+    }
+
+    @Test
+    void likeFollowsTheCollation() {
+        List<String> found = spark.sql(
+                        "SELECT word FROM VALUES ('Müller'), ('MULLERS'), ('Mueller'), ('50%'), (NULL) AS t(word)"
+                                + " WHERE word COLLATE de_CI_AI LIKE 'mul_er%' OR word COLLATE de LIKE '%!%' ESCAPE '!'")
+                .as(Encoders.STRING())
+                .collectAsList();
+        assertEquals(List.of("Müller", "MULLERS", "50%"), found);
+
+        Dataset<Row> like = spark.sql("SELECT id, name LIKE '%ÜL%', name NOT LIKE ALL ('ch%', '%É'),"
+                + " name LIKE concat(plain, '%'), name LIKE NULL FROM people");
+        String searches = "SELECT id, contains(name, 'ÜL'), NOT (startswith(name, 'ch') OR endswith(name, 'É')),"
+                + " startswith(name, plain COLLATE UNICODE_CI), NULL FROM people";
+        assertEquals(Sessions.stock(spark, () -> rows(spark.sql(searches), "")), rows(like, ""));
+        assertThrows(AnalysisException.class, () -> run("SELECT name LIKE 'a%' FROM people"));
+        assertThrows(AnalysisException.class, () -> spark.sql("SELECT plain COLLATE de_AI LIKE 'a%' FROM people"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "collation | SELECT DISTINCT name FROM people",
+                "collation.aggregate | SELECT DISTINCT name FROM people",
+                "collation.sort | SELECT id FROM people ORDER BY name, id",
+                "collation.window | SELECT count(*) OVER (PARTITION BY name) FROM people",
+                "collation.join | SELECT count(*) FROM people JOIN towns USING (name)",
+                "collation.predicate | SELECT id FROM people WHERE name = 'a'"
+            })
+    void eachFeatureHasASwitch(String feature, String sql) {
+        assertTrue(Plans.text(spark.sql(sql)).contains("crampon_"));
+        under(
+                Map.of("spark.crampon." + feature + ".enabled", "false"),
+                () -> assertFalse(Plans.text(spark.sql(sql)).contains("crampon_")));
+    }
+
+    @Test
+    void icu4jCanMakeTheKeys() {
+        under(Map.of("spark.crampon.collation.native.enabled", "false"), () -> {
+            Dataset<Row> query = agree("SELECT DISTINCT name FROM people WHERE contains(name, 'a') AND name > 'b'");
+            assertEquals(0, Plans.metric(query, "nativeRows"));
+            assertTrue(Plans.metric(query, "fallbackRows") > 0);
+        });
+    }
+
+    @Test
+    void aMistypedSwitchIsNamed() {
+        under(Map.of("spark.crampon.enabled", "yes"), () -> {
+            Exception failure = assertThrows(
+                    Exception.class,
+                    () -> spark.sql("SELECT DISTINCT name FROM people").collect());
+            assertTrue(
+                    failure.getMessage().contains("spark.crampon.enabled must be true or false"), failure.getMessage());
+        });
+    }
+
+    @Test
+    void nestedKeysAndStreamsFallBack() throws TimeoutException, StreamingQueryException {
+        agree("SELECT array(name), count(*) FROM people GROUP BY 1");
+        assertTrue(fallbacks().contains("struct, array or map"));
+
+        StreamingQuery stream = spark.readStream()
+                .table("people")
+                .where("name = 'a'")
+                .writeStream()
+                .format("noop")
+                .start();
+        stream.processAllAvailable();
+        stream.stop();
+        assertTrue(fallbacks().contains("streaming"));
+    }
+}

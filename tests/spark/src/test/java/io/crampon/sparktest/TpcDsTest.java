@@ -1,0 +1,44 @@
+package io.crampon.sparktest;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** A sample, or with CRAMPON_FULL set all the queries on larger tables. */
+class TpcDsTest extends SparkCase {
+    private static final boolean FULL = System.getenv("CRAMPON_FULL") != null;
+
+    @TempDir
+    static Path folder;
+
+    @BeforeAll
+    static void start() {
+        spark = Sessions.withIceberg(folder).getOrCreate();
+    }
+
+    static List<String> queries() {
+        return FULL ? TpcDs.names() : List.of("q3", "q28", "q59", "q67", "q98");
+    }
+
+    @ParameterizedTest
+    @MethodSource
+    void queries(String name) {
+        String sql = TpcDs.prepare(spark, name, FULL ? 0.1 : 0.01);
+        Dataset<Row> query = spark.sql(sql);
+        String plan = Plans.text(query);
+        assertTrue(plan.contains("CramponScan"), plan);
+        List<String> rows = rows(query, "");
+        assertEquals(Sessions.stock(spark, () -> rows(spark.sql(sql), "")), rows);
+        assertEquals(0, Plans.metric(query, "cramponFallbackSplits"));
+        // At this size some queries select nothing, and adaptive execution then drops their scans from the plan.
+        assertTrue(FULL || !rows.isEmpty() && Plans.metric(query, "cramponSplits") > 0, name);
+    }
+}
