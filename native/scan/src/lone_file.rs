@@ -24,14 +24,16 @@ pub fn describe_file(storage: Arc<dyn Storage>, path: &str) -> Result<(ScanDescr
     Ok((scan, SplitDescription::new(path, format)))
 }
 
-/// Goes by content, since a data file can have any name. What is not recognized is left to the Parquet reader's errors.
+/// Goes by content, since a data file can have any name. DWRF begins as ORC does, and is read under that name too.
 fn format_of(host: &Host, path: &str) -> Result<FileFormat> {
     let mut input = host.open(path, None)?;
     Ok(match &*input.read(0..input.length().min(4))? {
         start if start == crampon_avro::MAGIC => FileFormat::Avro,
         [b'O', b'R', b'C', ..] => FileFormat::Orc,
         b"AGS1" => return Err(Error::unsupported("the file is encrypted").within(path)),
-        _ => FileFormat::Parquet,
+        b"PAR1" | b"PARE" => FileFormat::Parquet,
+        [] => return Err(Error::corrupt("the file is empty").within(path)),
+        _ => return Err(Error::corrupt("not a Parquet, ORC, DWRF or Avro file").within(path)),
     })
 }
 

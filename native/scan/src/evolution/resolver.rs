@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use arrow_schema::DataType;
+use arrow_schema::{DataType, TimeUnit};
 use crampon_host::{Error, Result};
 use crampon_model::{Field, NameMapping, Type, Value};
 
@@ -133,14 +133,21 @@ impl<'a> Resolver<'a> {
     }
 
     fn read_whole(&mut self, stored: &FileField) {
-        self.reach(stored);
+        if let FileKind::Leaf(data_type) = &stored.kind {
+            self.leaves.insert(stored.leaves.start, data_type.clone());
+        }
         stored.children.iter().for_each(|child| self.read_whole(child));
+        self.reach(stored);
     }
 
     /// Makes sure that some leaf under `stored` is read, since only that tells a null struct from a present one.
     fn reach(&mut self, stored: &FileField) {
         match &stored.kind {
             _ if is_read(stored, &self.leaves) => {}
+            // Only its nulls are needed, so a time that nanoseconds cannot hold must not be an error.
+            FileKind::Leaf(DataType::Timestamp(TimeUnit::Nanosecond, zone)) => {
+                self.leaves.insert(stored.leaves.start, DataType::Timestamp(TimeUnit::Microsecond, zone.clone()));
+            }
             FileKind::Leaf(data_type) => drop(self.leaves.insert(stored.leaves.start, data_type.clone())),
             _ if stored.children.is_empty() => drop(self.leaves.insert(stored.leaves.start, DataType::Null)),
             FileKind::Map => stored.children.iter().for_each(|child| self.reach(child)),

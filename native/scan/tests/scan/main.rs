@@ -7,6 +7,7 @@ mod evolution;
 mod filters;
 mod metadata_columns;
 mod model;
+mod orc;
 mod position_deletes;
 mod resources;
 mod support;

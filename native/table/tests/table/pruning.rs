@@ -132,6 +132,22 @@ fn only_key_columns_prune_an_equality_delete_file() {
 }
 
 #[test]
+fn a_null_count_that_leaves_out_null_structs_prunes_nothing() {
+    let outer = Field::optional(1, "outer", Type::Struct(vec![Field::optional(2, "key", Type::Long)]));
+    let mut table = TestTable::new(&Schema::new(vec![outer]));
+    // As Iceberg Java describes an ORC file of two rows, of which some may be null structs.
+    let counted = |entry, key, values| {
+        let entry = bounded(entry, &[(2, Value::Long(key), Value::Long(key))]);
+        entry.with("record_count", 2).with("value_counts", json!([[2, values]]))
+    };
+    table.commit(&[Manifest::new([counted(Entry::data("a"), 1, 1), counted(Entry::data("b"), 1, 2)])]);
+    table.commit(&[Manifest::new([counted(Entry::equality_deletes("keys", &[2]), -9, 1)])]);
+    assert_keeps(&table, &[("outer.key IS NULL", "a")]);
+    let (splits, _) = plan(&table, "TRUE");
+    assert_eq!((delete_paths(&splits[0]), delete_paths(&splits[1])), (vec!["keys"], vec![]));
+}
+
+#[test]
 fn statistics_say_nothing_of_a_column_that_the_name_mapping_leaves_out() {
     let mut table = TestTable::new(&schema());
     table.metadata["properties"] = json!({"schema.name-mapping.default": r#"[{"names": ["id"], "field-id": 1}]"#});

@@ -25,7 +25,7 @@ fn a_missing_truncated_or_wrong_source_is_named() {
         (format!("{}/missing", table.folder()), "No such file"),
         (format!("{}/metadata", table.folder()), "not an Iceberg table"),
         (table.write("cut.parquet", &parquet[..parquet.len() - 5]), "Parquet"),
-        (table.write("empty", ""), "Parquet"),
+        (table.write("empty", ""), "is empty"),
         (table.write("notes.txt", "some text, long enough to have a footer"), "Parquet"),
         (table.write("other.json", "{}"), "not valid Iceberg table metadata"),
         (table.write("cut.metadata.json", &table.metadata.to_string()[..50]), "EOF"),

@@ -52,3 +52,13 @@ fn a_single_file_has_only_a_schema() {
     assert_eq!(lines(&[&file]), ["id,path,type,required,default,doc", "1,id,long,false,,"]);
     assert_eq!(run(&[&file, "snapshots"]).status.code(), Some(2));
 }
+
+#[test]
+fn an_orc_file_of_any_name_is_inspected_and_scanned() {
+    let fields = [Field::optional(7, "id", Type::Long), Field::optional(8, "key", Type::Uuid)];
+    let rows: Vec<_> = (0..5).map(|id| vec![Some(Value::Long(id)), None]).collect();
+    let table = numbered_table(1, 1);
+    let file = table.write("stripes", crampon_testkit::orc_data::file(&fields, &rows, 2));
+    assert_eq!(lines(&[&file])[1..], ["7,id,long,false,,", "8,key,uuid,false,,"]);
+    assert_eq!(super::ids(&[&file, "--select", "_pos", "--where", "id > 2"]), [3, 4]);
+}

@@ -5,6 +5,7 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +16,7 @@ import java.util.stream.Collectors;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Partitioning;
@@ -171,6 +173,17 @@ final class Oracle {
     }
 
     private List<Record> read(ContentFile<?> file, Schema schema, Map<Integer, ?> constants) throws IOException {
+        if (file.format() != FileFormat.ORC) {
+            return readAs(file, schema, constants);
+        }
+        List<Record> rows = readAs(file, OrcLimits.readable(schema), constants);
+        Set<Integer> known = new HashSet<>(OrcLimits.storedIds(file.location()));
+        known.addAll(constants.keySet());
+        rows.forEach(row -> OrcLimits.fillDefaults(schema.asStruct(), row, known));
+        return rows;
+    }
+
+    private List<Record> readAs(ContentFile<?> file, Schema schema, Map<Integer, ?> constants) throws IOException {
         List<Record> rows = new ArrayList<>();
         try (var stored = FormatModelRegistry.<Record, Object>readBuilder(
                         file.format(), Record.class, table.io().newInputFile(file.location()))

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
@@ -164,7 +165,7 @@ final class RandomTable {
 
     private List<Writes.Target> live(String branch) {
         return Oracle.plan(iceberg, iceberg.snapshot(branch)).stream()
-                .filter(task -> isWritable(task.file().specId()))
+                .filter(task -> isWritable(task.file().specId()) && hasCurrentTypes(task.file()))
                 .map(Writes.Target::of)
                 .toList();
     }
@@ -173,6 +174,15 @@ final class RandomTable {
     private boolean isWritable(int specId) {
         return iceberg.specs().get(specId).fields().stream()
                 .allMatch(field -> iceberg.schema().findField(field.sourceId()) != null);
+    }
+
+    /** Iceberg Java can return a partition value from before a promotion as it was, and then refuses to write it. */
+    private boolean hasCurrentTypes(DataFile file) {
+        Class<?>[] classes = iceberg.specs().get(file.specId()).javaClasses();
+        return IntStream.range(0, classes.length).allMatch(index -> {
+            Object value = file.partition().get(index, Object.class);
+            return !(value instanceof Number) || classes[index].isInstance(value);
+        });
     }
 
     private int version() {

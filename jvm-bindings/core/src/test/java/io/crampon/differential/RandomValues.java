@@ -44,11 +44,13 @@ final class RandomValues {
     private record Habit(Order order, Nulls nulls, int base, boolean extremes) {}
 
     private final Dice dice;
+    private final boolean isForOrc;
     private final Map<Integer, Habit> habits = new HashMap<>();
     private int row;
 
-    RandomValues(Dice dice) {
+    RandomValues(Dice dice, boolean isForOrc) {
         this.dice = dice;
+        this.isForOrc = isForOrc;
     }
 
     Record nextRow(Types.StructType type) {
@@ -90,9 +92,11 @@ final class RandomValues {
             case MAP -> map(type.asMapType().fields());
             case VARIANT -> new RandomVariants(dice).variant(habit.base);
             case GEOMETRY, GEOGRAPHY -> point(number);
-            default ->
-                GenericDataUtil.internalToGeneric(
+            default -> {
+                Object value = GenericDataUtil.internalToGeneric(
                         type, habit.extremes && dice.oneIn(6) ? extreme(dice, type) : numbered(type, number));
+                yield !isForOrc || OrcLimits.keeps(value) ? value : GenericDataUtil.internalToGeneric(type, 0L);
+            }
         };
     }
 

@@ -67,16 +67,18 @@ final class Writes {
         // As after a rewrite, some files store the lineage of some rows.
         boolean lineage = TableUtil.formatVersion(table) >= 3 && dice.oneIn(5);
         Schema schema = lineage ? MetadataColumns.schemaWithRowLineage(table.schema()) : table.schema();
-        RandomValues values = new RandomValues(dice);
+        FileFormat format = format(schema);
+        RandomValues values = new RandomValues(dice, format == FileFormat.ORC);
         Record first = values.nextRow(schema.asStruct());
         PartitionKey partition = partition(schema, first);
         List<Record> rows = new ArrayList<>(List.of(first));
-        for (int left = dice.oneIn(40) ? 1500 : dice.between(0, dice.of(5, 100, 250)); left > 0; left--) {
+        for (int left = dice.oneIn(format == FileFormat.ORC ? 8 : 40) ? 1500 : dice.between(0, dice.of(5, 100, 250));
+                left > 0;
+                left--) {
             Record row = values.nextRow(schema.asStruct());
             moveToPartition(row, schema, partition, first);
             rows.add(row);
         }
-        FileFormat format = format();
         var writer = factory(format).dataSchema(schema).build().newDataWriter(output(format), table.spec(), partition);
         try (writer) {
             rows.forEach(writer::write);
@@ -124,7 +126,7 @@ final class Writes {
         if (files.isEmpty()) {
             files = List.of(first);
         }
-        FileFormat format = format();
+        FileFormat format = format(new Schema());
         var writer = factory(format).build().newPositionDeleteWriter(output(format), spec(first), first.partition());
         try (writer) {
             for (DataFile file : files) {
@@ -173,20 +175,27 @@ final class Writes {
         boolean everywhere = dice.oneIn(3);
         PartitionSpec spec = everywhere ? table.specs().get(0) : spec(file);
         StructLike partition = everywhere ? null : file.partition();
-        FileFormat format = format();
+        List<Record> rows = new ArrayList<>();
+        for (int left = dice.between(1, dice.of(2, 20)); left > 0; left--) {
+            rows.add(key(schema.asStruct(), dice.pick(rowsByFile.get(file.location()))));
+        }
+        boolean suitsOrc =
+                rows.stream().allMatch(row -> keys.stream().allMatch(key -> OrcLimits.keeps(key.valueIn(row))));
+        FileFormat format = suitsOrc ? format(schema) : FileFormat.PARQUET;
         var writer = factory(format)
                 .equalityDeleteRowSchema(schema)
                 .equalityFieldIds(keys.stream().mapToInt(Place::id).toArray())
                 .build()
                 .newEqualityDeleteWriter(output(format), spec, partition);
         try (writer) {
-            for (int left = dice.between(1, dice.of(2, 20)); left > 0; left--) {
-                writer.write(key(schema.asStruct(), dice.pick(rowsByFile.get(file.location()))));
-            }
+            rows.forEach(writer::write);
         }
         // Iceberg Java writes the bounds of uuids in unsigned order, prunes deletes by them in signed, and keeps rows.
         boolean hasUuid = keys.stream().anyMatch(key -> key.type().typeId() == Type.TypeID.UUID);
-        delta.addDeletes(hasUuid ? writer.toDeleteFile().copyWithoutStats() : writer.toDeleteFile());
+        // It also counts no null for a field of a null struct in ORC, and then prunes a delete of that null.
+        boolean hasNestedNull = keys.stream()
+                .anyMatch(key -> key.path().size() > 1 && rows.stream().anyMatch(row -> key.valueIn(row) == null));
+        delta.addDeletes(hasUuid || hasNestedNull ? writer.toDeleteFile().copyWithoutStats() : writer.toDeleteFile());
     }
 
     /** The key of a row that may have been written under an older schema. */
@@ -233,7 +242,10 @@ final class Writes {
         return table.specs().get(file.specId());
     }
 
-    private FileFormat format() {
+    private FileFormat format(Schema schema) {
+        if (OrcLimits.canStore(schema) && dice.oneIn(3)) {
+            return FileFormat.ORC;
+        }
         return dice.oneIn(4) ? FileFormat.AVRO : FileFormat.PARQUET;
     }
 
@@ -256,6 +268,14 @@ final class Writes {
             parquet.put("stats-enabled" + column, !dice.oneIn(12));
         }
         parquet.forEach((name, value) -> properties.put("write.parquet." + name, value.toString()));
+        properties.put("write.orc.compression-codec", dice.of("none", "zlib", "snappy", "lzo", "lz4", "zstd"));
+        properties.put("write.orc.compression-strategy", dice.of("speed", "compression"));
+        properties.put("write.orc.vectorized.batch-size", dice.of("30", "1024"));
+        properties.put("orc.compress.size", dice.of("1024", "16384"));
+        properties.put("orc.row.index.stride", "1000");
+        properties.put("orc.stripe.row.count", dice.of("60", "100000", "100000"));
+        properties.put("orc.dictionary.key.threshold", dice.of("0", "0.8"));
+        properties.put("write.orc.bloom.filter.columns", dice.of("", "*"));
         return new GenericFileWriterFactory.Builder(table)
                 .dataFileFormat(format)
                 .deleteFileFormat(format)

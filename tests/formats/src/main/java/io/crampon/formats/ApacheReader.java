@@ -103,7 +103,11 @@ public final class ApacheReader extends RowReader {
         if (vector instanceof Decimal64ColumnVector longs) {
             return BigDecimal.valueOf(longs.vector[row], scale);
         }
-        return ((DecimalColumnVector) vector).vector[row].getHiveDecimal().bigDecimalValue().setScale(scale);
+        return ((DecimalColumnVector) vector)
+                .vector[row]
+                .getHiveDecimal()
+                .bigDecimalValue()
+                .setScale(scale);
     }
 
     private static byte[] bytes(ColumnVector vector, int row) {
@@ -115,7 +119,8 @@ public final class ApacheReader extends RowReader {
 
     private static OffsetDateTime time(ColumnVector vector, int row) {
         TimestampColumnVector times = (TimestampColumnVector) vector;
-        return Instant.ofEpochSecond(Math.floorDiv(times.time[row], 1000), times.nanos[row]).atOffset(ZoneOffset.UTC);
+        return Instant.ofEpochSecond(Math.floorDiv(times.time[row], 1000), times.nanos[row])
+                .atOffset(ZoneOffset.UTC);
     }
 
     private static List<Object> list(TypeDescription element, ListColumnVector lists, int row) {

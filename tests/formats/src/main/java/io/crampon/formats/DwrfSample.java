@@ -32,7 +32,9 @@ public final class DwrfSample {
 
     private static void write(Path file, String schema, int count, LongFunction<List<Object>> row) throws IOException {
         OrcWriterOptions options = OrcWriterOptions.builder()
-                .withFlushPolicy(DefaultOrcWriterFlushPolicy.builder().withStripeMaxRowCount(3000).build())
+                .withFlushPolicy(DefaultOrcWriterFlushPolicy.builder()
+                        .withStripeMaxRowCount(3000)
+                        .build())
                 .withRowGroupMaxRowCount(1000)
                 .build();
         var rows = LongStream.range(0, count).mapToObj(row).toList();

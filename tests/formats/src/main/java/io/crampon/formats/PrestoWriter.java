@@ -1,9 +1,9 @@
 package io.crampon.formats;
 
 import com.facebook.presto.common.PageBuilder;
+import com.facebook.presto.common.block.Block;
 import com.facebook.presto.common.block.BlockBuilder;
 import com.facebook.presto.common.block.MethodHandleUtil;
-import com.facebook.presto.common.block.Block;
 import com.facebook.presto.common.io.OutputStreamDataSink;
 import com.facebook.presto.common.type.ArrayType;
 import com.facebook.presto.common.type.BigintType;
@@ -50,7 +50,11 @@ public final class PrestoWriter {
     private PrestoWriter() {}
 
     public static void write(
-            Path file, TypeDescription schema, CompressionKind codec, OrcWriterOptions options, Iterable<List<Object>> rows)
+            Path file,
+            TypeDescription schema,
+            CompressionKind codec,
+            OrcWriterOptions options,
+            Iterable<List<Object>> rows)
             throws IOException {
         List<Type> types = type(schema).getTypeParameters();
         try (OrcWriter writer = new OrcWriter(

@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** One library's reader of a file. Values are boxed as {@link io.crampon.Column#get} boxes them, so that they compare. */
+/** One library's reader of a file. Values are boxed as {@link io.crampon.Column#get} boxes them, to be compared. */
 public abstract class RowReader implements Closeable {
     private int size;
     private int position;

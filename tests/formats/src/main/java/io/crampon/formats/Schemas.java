@@ -24,7 +24,8 @@ public final class Schemas {
     }
 
     static String field(String name, TypeDescription type) {
-        return String.format("{\"id\":%d,\"name\":\"%s\",\"required\":false,\"type\":%s}", type.getId(), name, type(type));
+        return String.format(
+                "{\"id\":%d,\"name\":\"%s\",\"required\":false,\"type\":%s}", type.getId(), name, type(type));
     }
 
     static boolean hasNanoseconds(TypeDescription type) {
@@ -41,8 +42,12 @@ public final class Schemas {
                         children.get(0).getId(), type(children.get(0)));
             case MAP ->
                 String.format(
-                        "{\"type\":\"map\",\"key-id\":%d,\"key\":%s,\"value-id\":%d,\"value-required\":false,\"value\":%s}",
-                        children.get(0).getId(), type(children.get(0)), children.get(1).getId(), type(children.get(1)));
+                        "{\"type\":\"map\",\"key-id\":%d,\"key\":%s,"
+ + "\"value-id\":%d,\"value-required\":false,\"value\":%s}",
+                        children.get(0).getId(),
+                        type(children.get(0)),
+                        children.get(1).getId(),
+                        type(children.get(1)));
             default -> '"' + primitive(type) + '"';
         };
     }
@@ -59,8 +64,8 @@ public final class Schemas {
     }
 
     private static String mapping(TypeDescription type) {
-        BiFunction<String, TypeDescription, String> entry = (name, child) ->
-                String.format("{\"field-id\":%d,\"names\":[\"%s\"],\"fields\":%s}", child.getId(), name, mapping(child));
+        BiFunction<String, TypeDescription, String> entry = (name, child) -> String.format(
+                "{\"field-id\":%d,\"names\":[\"%s\"],\"fields\":%s}", child.getId(), name, mapping(child));
         return members(type, entry).toString();
     }
 
@@ -72,7 +77,8 @@ public final class Schemas {
             default -> List.of();
         };
         return IntStream.range(0, names.size())
-                .mapToObj(index -> describe.apply(names.get(index), type.getChildren().get(index)))
+                .mapToObj(index ->
+                        describe.apply(names.get(index), type.getChildren().get(index)))
                 .collect(Collectors.toList());
     }
 }

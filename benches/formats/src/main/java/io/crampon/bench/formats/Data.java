@@ -41,7 +41,8 @@ final class Data {
     }
 
     TypeDescription schema() {
-        String lineitem = LINEITEM.replace("MONEY", isDwrf ? "bigint" : "decimal(15,2)").replace("DAY", isDwrf ? "int" : "date");
+        String lineitem =
+                LINEITEM.replace("MONEY", isDwrf ? "bigint" : "decimal(15,2)").replace("DAY", isDwrf ? "int" : "date");
         return TypeDescription.fromString(isNested ? NESTED : lineitem);
     }
 
@@ -72,9 +73,8 @@ final class Data {
     }
 
     private List<Object> order(int row) {
-        LocalDateTime placed = LocalDateTime.of(2024, 1, 1, 0, 0)
-                .plusSeconds(row * 5L)
-                .plusNanos(random.nextLong(5000) * 1_000_000);
+        LocalDateTime placed =
+                LocalDateTime.of(2024, 1, 1, 0, 0).plusSeconds(row * 5L).plusNanos(random.nextLong(5000) * 1_000_000);
         Object address = sometimesNull(Arrays.<Object>asList("City " + random.nextInt(500), random.nextInt(100_000)));
         String name = "Customer " + random.nextInt(100_000_000);
         Object customer = sometimesNull(Arrays.asList(name, random.nextBoolean(), address));

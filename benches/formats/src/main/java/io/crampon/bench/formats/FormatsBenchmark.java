@@ -26,8 +26,8 @@ import org.apache.orc.OrcFile;
 import org.apache.orc.TypeDescription;
 
 /**
- * Writes one of the benchmark's files, or times it against a Java reader. The name says what it holds: {@code nested} or
- * lineitem, {@code zlib} or zstd, a {@code flat} map or not, {@code .dwrf} or ORC.
+ * Writes one of the benchmark's files, or times it against a Java reader. The name says what it holds: {@code nested}
+ * or lineitem, {@code zlib} or zstd, a {@code flat} map or not, {@code .dwrf} or ORC.
  */
 public final class FormatsBenchmark {
     private static final int WARM_UP_RUNS = 2;
@@ -65,12 +65,15 @@ public final class FormatsBenchmark {
         TypeDescription schema = data.schema();
         String codec = name.contains("zlib") ? "ZLIB" : "ZSTD";
         if (isDwrf) {
-            Set<Integer> flat = name.contains("flat") ? Set.of(schema.getFieldNames().indexOf("labels")) : Set.of();
+            Set<Integer> flat =
+                    name.contains("flat") ? Set.of(schema.getFieldNames().indexOf("labels")) : Set.of();
             var options = OrcWriterOptions.builder().withFlattenedColumns(flat).build();
             var kind = com.facebook.presto.orc.metadata.CompressionKind.valueOf(codec);
             PrestoWriter.write(file, schema, kind, options, data.rows());
         } else {
-            var options = OrcFile.writerOptions(new Configuration(false)).setSchema(schema).useUTCTimestamp(true);
+            var options = OrcFile.writerOptions(new Configuration(false))
+                    .setSchema(schema)
+                    .useUTCTimestamp(true);
             ApacheWriter.write(file, options.compress(CompressionKind.valueOf(codec)), data.rows(), 1024);
         }
         Files.writeString(file.resolveSibling(name + ".json"), scan.json());
@@ -97,10 +100,14 @@ public final class FormatsBenchmark {
             // Last, so that boxing every value does not disturb the compiler's or the collector's state.
             compare(baselines.get(0), crampon);
         }
-        double baseline = Arrays.stream(theirs).mapToDouble(FormatsBenchmark::median).min().orElseThrow();
+        double baseline = Arrays.stream(theirs)
+                .mapToDouble(FormatsBenchmark::median)
+                .min()
+                .orElseThrow();
         System.out.printf(
                 Locale.ROOT,
-                "{\"case\": \"%s\", \"variant\": \"%s\", \"baseline_ms\": %.1f, \"crampon_ms\": %.1f, \"speedup\": %.3f}%n",
+                "{\"case\": \"%s\", \"variant\": \"%s\", \"baseline_ms\": %.1f, \"crampon_ms\": %.1f,"
+ + " \"speedup\": %.3f}%n",
                 isDwrf ? "dwrf-presto" : "orc-java",
                 name,
                 baseline,
