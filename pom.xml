@@ -127,7 +127,7 @@
               <include>jvm-bindings/*/src/**/*.scala</include>
             </includes>
             <scalafmt>
-              <version>3.11.5</version>
+              <version>3.8.1</version>
               <file>jvm-bindings/scalafmt.conf</file>
             </scalafmt>
           </scala>
