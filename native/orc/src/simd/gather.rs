@@ -17,14 +17,17 @@ pub(crate) struct Gatherer {
 }
 
 fn longest(values: &BinaryArray) -> usize {
-    values.offsets().lengths().max().unwrap_or(0)
+    let offsets = values.value_offsets();
+    offsets.iter().zip(&offsets[1..]).fold(0, |longest, (start, end)| longest.max(end - start)) as usize
 }
 
 impl Gatherer {
     pub fn new(values: &BinaryArray) -> Self {
-        let spans = values.value_offsets().windows(2).map(|ends| [ends[0] as u32, (ends[1] - ends[0]) as u32]);
+        let (offsets, mut spans) = (values.value_offsets(), Vec::with_capacity(values.len() + 1));
+        spans.extend(offsets.iter().zip(&offsets[1..]).map(|(start, end)| [*start as u32, (end - start) as u32]));
+        spans.push([0, 0]);
         let (bytes, longest) = ([values.value_data(), &[0; WIDEST]].concat(), longest(values));
-        Self { spans: spans.chain([[0, 0]]).collect(), bytes, width: longest.next_power_of_two(), longest }
+        Self { spans, bytes, width: longest.next_power_of_two(), longest }
     }
 
     /// Takes longer to make, but then gathers a short string with one load.
@@ -70,20 +73,19 @@ impl Gatherer {
 
     /// # Safety
     /// `target` must have the room from `end` on. The next string overwrites each copy's excess.
-    unsafe fn copy_slots<const WIDTH: usize>(&self, keys: &mut [i32], target: *mut u8, mut end: usize) -> usize {
+    unsafe fn copy_slots<const WIDTH: usize>(&self, keys: &mut [i32], target: *mut u8, end: usize) -> usize {
         let slots = self.bytes.as_chunks::<WIDTH>().0;
-        accelerated(
+        in_groups(
+            keys,
+            end,
             #[inline(always)]
-            move || {
-                for key in keys {
-                    let slot = entry(slots, *key);
-                    // SAFETY: the copy passes the end of the string by at most `WIDEST` bytes.
-                    unsafe { target.add(end).cast::<[u8; WIDTH]>().write(*slot) };
-                    end += usize::from(slot[WIDTH - 1]);
-                    *key = end as i32;
-                }
-                end
+            move |key| {
+                let slot = entry(slots, key);
+                (slot, usize::from(slot[WIDTH - 1]))
             },
+            // SAFETY: the copy passes the end of the string by at most `WIDEST` bytes.
+            #[inline(always)]
+            move |slot, _, start| unsafe { target.add(start).cast::<[u8; WIDTH]>().write(*slot) },
         )
     }
 
@@ -93,29 +95,54 @@ impl Gatherer {
         &self,
         keys: &mut [i32],
         target: *mut u8,
-        mut end: usize,
+        end: usize,
     ) -> usize {
         let (spans, source) = (&self.spans[..], self.bytes.as_ptr());
-        accelerated(
+        in_groups(
+            keys,
+            end,
             #[inline(always)]
-            move || {
-                for key in keys {
-                    let (&[start, length], mut done) = (entry(spans, *key), 0);
-                    while done == 0 || (ARE_LONG && done < length as usize) {
-                        // SAFETY: a step passes the end of the string by at most `WIDEST` bytes, which both the
-                        // source's padding and the room allow for.
-                        unsafe {
-                            source.add(start as usize + done).copy_to_nonoverlapping(target.add(end + done), WIDTH)
-                        };
-                        done += WIDTH;
-                    }
-                    end += length as usize;
-                    *key = end as i32;
+            move |key| entry(spans, key).map(|number| number as usize).into(),
+            #[inline(always)]
+            move |from: usize, length, start| {
+                let mut done = 0;
+                while done == 0 || (ARE_LONG && done < length) {
+                    // SAFETY: a step passes the end of the string by at most `WIDEST` bytes, which both the source's
+                    // padding and the room allow for.
+                    unsafe { source.add(from + done).copy_to_nonoverlapping(target.add(start + done), WIDTH) };
+                    done += WIDTH;
                 }
-                end
             },
         )
     }
+}
+
+/// Finds several strings before copying any, so that their loads need not wait behind stores of unknown address.
+#[inline(always)]
+fn in_groups<T: Copy>(
+    keys: &mut [i32],
+    end: usize,
+    find: impl Fn(i32) -> (T, usize),
+    copy: impl Fn(T, usize, usize),
+) -> usize {
+    accelerated(
+        #[inline(always)]
+        move || {
+            let mut end = end;
+            let mut append = |(string, length)| {
+                copy(string, length, end);
+                end += length;
+                end as i32
+            };
+            let (groups, rest) = keys.as_chunks_mut::<8>();
+            for group in groups {
+                let found: [_; 8] = std::array::from_fn(|index| find(group[index]));
+                *group = std::array::from_fn(|index| append(found[index]));
+            }
+            rest.iter_mut().for_each(|key| *key = append(find(*key)));
+            end
+        },
+    )
 }
 
 /// The last entry is an empty string, for keys that are out of range.

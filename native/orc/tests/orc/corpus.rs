@@ -68,10 +68,9 @@ fn check_expected(file: &OrcFile, rows: &[Value], path: &Path) {
     }
 }
 
-/// Checks the statistics and bloom filters of top-level columns against their values. Returns how many bounds there
-/// were, and how often a filter ruled out a made-up value.
-fn check_evidence(file: &mut OrcFile, rows: &[Value], stripes: usize) -> [usize; 2] {
-    let (mut bounded, mut ruled_out) = (0, 0);
+/// Checks the statistics and bloom filters of top-level columns against their values. Returns how many bounds it saw.
+fn check_evidence(file: &mut OrcFile, rows: &[Value]) -> usize {
+    let (mut bounded, stripes) = (0, file.stripes().len());
     for (place, column) in file.columns()[0].children.clone().into_iter().enumerate() {
         let kind = file.columns()[column].kind;
         let order = |value: &Value| match (kind, value) {
@@ -101,17 +100,15 @@ fn check_evidence(file: &mut OrcFile, rows: &[Value], stripes: usize) -> [usize;
             }
             for filter in file.bloom_filters(stripe, column).unwrap().unwrap_or_default() {
                 for value in values(&filter.rows) {
-                    let [present, absent] = match value {
-                        Value::String(text) => [Probe::Bytes(text.as_bytes()), Probe::Bytes(b"absent")],
-                        _ => [Probe::Integer(value.as_i64().unwrap()), Probe::Integer(-12345)],
-                    };
-                    assert!(filter.may_contain(present), "column {column}: {value}");
-                    ruled_out += usize::from(!filter.may_contain(absent));
+                    let probe = value
+                        .as_str()
+                        .map_or_else(|| Probe::Integer(value.as_i64().unwrap()), |text| Probe::Bytes(text.as_bytes()));
+                    assert!(filter.may_contain(probe), "column {column}: {value}");
                 }
             }
         }
     }
-    [bounded, ruled_out]
+    bounded
 }
 
 #[test]
@@ -143,8 +140,7 @@ fn orc_files_give_their_expected_rows_and_true_evidence() {
         }
         if !rows.is_empty() {
             check_selections(&mut file, &rows, &mut random);
-            let stripes = file.stripes().len();
-            bounded += check_evidence(&mut file, &rows, stripes)[0];
+            bounded += check_evidence(&mut file, &rows);
         }
     }
     assert_eq!(compared, fs::read_dir(folder.join("expected")).unwrap().count());
@@ -174,8 +170,7 @@ fn dwrf_files_have_the_values_that_velox_expects() {
         let rows = read_all(&mut file, &projection).unwrap();
         assert_eq!((file.dialect(), rows.len()), (Dialect::Dwrf, count), "{name}");
         check_selections(&mut file, &rows, &mut StdRng::seed_from_u64(5));
-        let stripes = file.stripes().len();
-        check_evidence(&mut file, &rows, stripes);
+        check_evidence(&mut file, &rows);
         rows
     };
     for (name, count) in [("struct.orc", 1), ("upper.orc", 2000), ("upper_complex.orc", 5), ("emptyPresto.dwrf", 0)] {

@@ -1,4 +1,8 @@
-//! Whole files through the public interface.
+//! Whole files through the public interface. `tests/formats` compares with files from Java's and Presto's writers.
 
 mod corpus;
+mod damage;
+mod reading;
+mod samples;
 mod support;
+mod writer;

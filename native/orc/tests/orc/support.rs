@@ -50,7 +50,8 @@ pub fn open(bytes: &[u8]) -> Result<OrcFile> {
 }
 
 pub fn everything(file: &OrcFile) -> Projection {
-    file.columns().iter().enumerate().filter_map(|(number, column)| Some((number, column.data_type()?))).collect()
+    let leaves = file.columns().iter().enumerate().filter(|(_, column)| column.children.is_empty());
+    leaves.map(|(number, column)| (number, column.data_type().unwrap_or(DataType::Null))).collect()
 }
 
 /// Each row as a list of its columns' values.
