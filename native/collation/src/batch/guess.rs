@@ -85,8 +85,10 @@ fn take_differences<T: Order>(vectors: impl Vectors, left: Rows<'_>, right: Rows
         };
         let right: &[u8; REACH + 4] = right;
         let (left_blocks, right_blocks) = (left.as_chunks().0, right.as_chunks().0);
-        let equal = |block: usize| u64::from(vectors.equal_bytes(T::FOLDS, &left_blocks[block], &right_blocks[block]));
-        let at = (equal(0) | equal(1) << WIDTH).trailing_ones() as usize;
+        // No closure here: it would be compiled without the instruction set, and call each instruction.
+        let near = vectors.equal_bytes(T::FOLDS, &left_blocks[0], &right_blocks[0]);
+        let far = vectors.equal_bytes(T::FOLDS, &left_blocks[1], &right_blocks[1]);
+        let at = (u64::from(near) | u64::from(far) << WIDTH).trailing_ones() as usize;
         let start = utf8::basic_start(left, at).min(REACH);
         let window = |text: &[u8; REACH + 4]| u32::from_le_bytes(std::array::from_fn(|place| text[start + place]));
         (windows.left[row], windows.right[row]) = (window(left), window(right));

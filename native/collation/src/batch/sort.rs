@@ -4,6 +4,7 @@ use super::strings::Strings;
 use crate::collation::Collation;
 use crate::error::Result;
 use crate::keys::SortKeys;
+use crate::simd::{Portable, Vectors};
 
 /// The key bytes in one item. Below them are the count of bytes left (capped one above this) and the row.
 const SLICE: usize = 11;
@@ -31,7 +32,8 @@ fn sort_items(keys: &SortKeys, items: &mut [u128]) {
     let (bytes, offsets) = (keys.bytes(), keys.offsets());
     // A list instead of recursion, since keys can be long and a host's stack short.
     let mut pending = vec![(items, 0)];
-    while let Some((items, depth)) = pending.pop() {
+    while let Some((items, mut depth)) = pending.pop() {
+        depth += shared_length(keys, items, depth);
         // Without a branch in this loop, its cache misses overlap.
         for item in items.iter_mut() {
             let row = *item as u32;
@@ -46,4 +48,16 @@ fn sort_items(keys: &SortKeys, items: &mut [u128]) {
         let unfinished = |tie: &&mut [u128]| tie.len() > 1 && usize::from((tie[0] >> 32) as u8) > SLICE;
         pending.extend(ties.filter(unfinished).map(|tie| (tie, depth + SLICE)));
     }
+}
+
+/// How many bytes from `depth` on all these keys share, if that is more than a slice, and otherwise zero.
+fn shared_length(keys: &SortKeys, items: &[u128], depth: usize) -> usize {
+    let mut rests = items.iter().map(|&item| &keys.get(item as u32 as usize)[depth..]);
+    let shared = rests.next().and_then(|first| {
+        rests.try_fold(first, |shared, rest| {
+            let length = Portable.mismatch(false, shared.into(), rest.into());
+            (length > SLICE).then(|| &shared[..length])
+        })
+    });
+    shared.map_or(0, <[u8]>::len)
 }

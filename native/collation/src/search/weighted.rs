@@ -67,7 +67,7 @@ fn first_candidate(table: &Weighted, text: &[u8], weights: &[u32]) -> Option<usi
         if first == 0 {
             return Some(earlier_starts[0]);
         }
-        if previous_matched & (Some(first) == wanted_next) {
+        if previous_matched & (Some(first) == wanted_next) && !is_refuted(table, text, earlier_starts[1], weights) {
             return Some(earlier_starts[1]);
         }
         if (first == wanted) & wanted_next.is_none_or(|next| next == second) {
@@ -76,6 +76,26 @@ fn first_candidate(table: &Weighted, text: &[u8], weights: &[u32]) -> Option<usi
         (earlier_starts, previous_matched, at) = ([earlier_starts[1], at], first == wanted, end);
     }
     None
+}
+
+/// Whether characters of one weight each are enough to show that no match starts at `at`.
+#[inline(never)]
+fn is_refuted(table: &Weighted, text: &[u8], mut at: usize, weights: &[u32]) -> bool {
+    let mut next = || {
+        (at < text.len()).then(|| {
+            let index;
+            (index, at) = utf8::decode_basic(text, at);
+            table.quick.search(index)
+        })
+    };
+    for &wanted in weights {
+        match next() {
+            None => return true,
+            Some((first, 0)) if first == wanted => {}
+            Some((first, _)) => return first != 0 && first != wanted && next().is_none_or(|(after, _)| after != 0),
+        }
+    }
+    false
 }
 
 /// A position where a unit starts and at least `count` halves follow, or zero.

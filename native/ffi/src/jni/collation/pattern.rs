@@ -6,9 +6,9 @@ use jni::objects::{JBooleanArray, JByteArray, JClass, JLongArray};
 use jni::sys::{jboolean, jint, jlong};
 
 use super::batch::{answer_rows, strings};
-use super::{collation, string};
+use super::{collation, memory, string};
 use crate::collation::{escape_character, refusal};
-use crate::jni::boundary::call;
+use crate::jni::boundary::{call, call_lightly};
 use crate::jni::handle::{self, native_free};
 
 enum Compiled {
@@ -47,6 +47,18 @@ extern "system" fn Java_io_crampon_NativePattern_nativeCompile(
 }
 
 /// Gives the index of a match, or for the other questions 0 for yes and -1 for no.
+#[inline(always)]
+fn ask(compiled: &Compiled, question: jint, text: &[u8]) -> jint {
+    let found = match (compiled, question) {
+        (Compiled::Like(like), _) => like.matches(text),
+        (Compiled::Literal(pattern), CONTAINS) => pattern.contains(text),
+        (Compiled::Literal(pattern), STARTS_WITH) => pattern.starts_with(text),
+        (Compiled::Literal(pattern), ENDS_WITH) => pattern.ends_with(text),
+        (Compiled::Literal(pattern), _) => return pattern.index_of(text).map_or(-1, |index| index as jint),
+    };
+    jint::from(found) - 1
+}
+
 #[unsafe(no_mangle)]
 extern "system" fn Java_io_crampon_NativePattern_nativeAsk(
     env: EnvUnowned,
@@ -57,17 +69,11 @@ extern "system" fn Java_io_crampon_NativePattern_nativeAsk(
     position: jlong,
     length: jint,
 ) -> jint {
-    call(env, |env| {
-        let text = string(env, &array, position, length)?;
-        let found = match (compiled(handle), question) {
-            (Compiled::Like(like), _) => like.matches(text),
-            (Compiled::Literal(pattern), CONTAINS) => pattern.contains(text),
-            (Compiled::Literal(pattern), STARTS_WITH) => pattern.starts_with(text),
-            (Compiled::Literal(pattern), ENDS_WITH) => pattern.ends_with(text),
-            (Compiled::Literal(pattern), _) => return Ok(pattern.index_of(text).map_or(-1, |index| index as jint)),
-        };
-        Ok(jint::from(found) - 1)
-    })
+    if array.is_null() {
+        // SAFETY: without an array, Java passes memory that stays valid during the call.
+        return call_lightly(env, || Ok(ask(compiled(handle), question, unsafe { memory(position, length as usize) })));
+    }
+    call(env, |env| Ok(ask(compiled(handle), question, &string(env, &array, position, length)?)))
 }
 
 #[unsafe(no_mangle)]

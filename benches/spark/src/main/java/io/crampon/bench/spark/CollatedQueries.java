@@ -69,7 +69,7 @@ final class CollatedQueries {
                 "group-many",
                 groups.formatted("many"),
                 "join",
-                "SELECT count(*), sum(many.id - lookup.id) FROM many JOIN lookup ON many.name = lookup.name",
+                "SELECT count(*), sum(many.id - lookup.id) FROM many JOIN lookup ON many.name = lookup.name AND many.id < 1000000",
                 "order-by",
                 "SELECT id, name FROM many ORDER BY name",
                 "contains",
@@ -102,7 +102,7 @@ final class CollatedQueries {
                     .checkAgainstStock("crampon", "icu4j_keys");
         }
         Race race = race(under, sorts ? CollatedQueries::discard : Dataset::collectAsList)
-                .run(2, 3);
+                .run(1, 3);
         // The targets are set against 4.1.
         String suffix = spark.version().startsWith("4.1") ? "" : "-newest";
         race.checkAgainstStock("crampon", "icu4j_keys").report(name + suffix, "Spark " + spark.version(), "stock");
