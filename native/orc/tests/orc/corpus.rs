@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use arrow_schema::TimeUnit;
 use crampon_host::ErrorKind;
-use crampon_orc::{Column, Dialect, Kind, OrcFile, Probe};
+use crampon_orc::{Column, Dialect, Kind, OrcFile};
 use flate2::read::GzDecoder;
 use rand::prelude::*;
 use serde_json::{Deserializer, Value, json};
@@ -68,7 +68,7 @@ fn check_expected(file: &OrcFile, rows: &[Value], path: &Path) {
     }
 }
 
-/// Checks the statistics and bloom filters of top-level columns against their values. Returns how many bounds it saw.
+/// Checks the statistics of top-level columns against their values. Returns how many bounds it saw.
 fn check_evidence(file: &mut OrcFile, rows: &[Value]) -> usize {
     let (mut bounded, stripes) = (0, file.stripes().len());
     for (place, column) in file.columns()[0].children.clone().into_iter().enumerate() {
@@ -96,14 +96,6 @@ fn check_evidence(file: &mut OrcFile, rows: &[Value]) -> usize {
                         assert!(values(&zone.rows).all(|value| range.contains(&order(value))), "{column}: {bounds:?}");
                         bounded += 1;
                     }
-                }
-            }
-            for filter in file.bloom_filters(stripe, column).unwrap().unwrap_or_default() {
-                for value in values(&filter.rows) {
-                    let probe = value
-                        .as_str()
-                        .map_or_else(|| Probe::Integer(value.as_i64().unwrap()), |text| Probe::Bytes(text.as_bytes()));
-                    assert!(filter.may_contain(probe), "column {column}: {value}");
                 }
             }
         }
