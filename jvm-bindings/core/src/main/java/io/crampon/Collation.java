@@ -124,7 +124,7 @@ public final class Collation {
         return compare(leftAddress, leftLength, rightAddress, rightLength) == 0;
     }
 
-    /** Bytes that, compared unsigned, order as {@code text} does. A locale's are in ICU's format, with its final zero. */
+    /** Bytes that, compared unsigned, order as {@code text} does. A locale's are ICU's, with its final zero. */
     public byte[] sortKey(byte[] text) {
         return sortKey(text, 0, lengthOf(text, "text"));
     }

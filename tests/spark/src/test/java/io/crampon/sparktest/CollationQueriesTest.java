@@ -25,7 +25,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Needs no Iceberg, and runs on every supported Spark. */
 class CollationQueriesTest extends SparkCase {
     private static final String WORDS = "'Müller', 'MULLER', 'müller', 'Mueller', 'chata', 'Chata', 'hrad', 'cena', '',"
-            + " 'Århus', 'aarhus', 'a', 'a ', 'A', 'İz', 'iz', 'Привет', 'привет', '北京', '서울', 'é', 'e\u0301', '😀', NULL";
+            + " 'Århus', 'aarhus', 'a', 'a ', 'A', 'İz', 'iz', 'Привет', 'привет', '北京', '서울', 'é',"
+            + " 'e\u0301', '😀', NULL";
 
     @TempDir
     static Path folder;
@@ -86,8 +87,10 @@ class CollationQueriesTest extends SparkCase {
                 "SELECT p.id, t.id FROM people p FULL JOIN towns t ON t.name = p.name AND p.kind = t.kind",
                 "SELECT p.id, t.id FROM people p LEFT JOIN towns t ON p.name <=> t.name AND p.id < 100",
                 "SELECT /*+ SHUFFLE_HASH(t) */ p.id, t.id FROM people p JOIN towns t ON trim(p.name) = trim(t.name)",
-                "SELECT t.name, count(*) FROM people p JOIN towns t ON p.name < t.name AND p.id < 50 GROUP BY t.id, t.name",
-                "SELECT p.id, t.id, u.id FROM people p LEFT JOIN towns t ON p.name = t.name JOIN towns u ON t.name = u.name",
+                "SELECT t.name, count(*) FROM people p JOIN towns t ON p.name < t.name AND p.id < 50 GROUP"
+                        + " BY t.id, t.name",
+                "SELECT p.id, t.id, u.id FROM people p LEFT JOIN towns t ON p.name = t.name JOIN towns u ON"
+                        + " t.name = u.name",
                 "SELECT id FROM people WHERE name IN (SELECT name FROM towns)",
                 "SELECT id FROM people WHERE name NOT IN (SELECT name FROM towns WHERE name IS NOT NULL)",
                 "SELECT id FROM people p WHERE kind = 1 OR EXISTS (SELECT 1 FROM towns t WHERE t.name = p.name)",
@@ -152,9 +155,9 @@ class CollationQueriesTest extends SparkCase {
 
     @Test
     void operatorsSpill() {
-        run(
-                "CREATE OR REPLACE TEMP VIEW many AS SELECT id, concat(if(id % 2 = 0, 'É', 'é'), id % 30001) COLLATE UNICODE_CI"
-                        + " AS name FROM range(0, 60000, 1, 1)");
+        run("CREATE OR REPLACE TEMP VIEW many AS SELECT id, concat(if(id % 2 = 0, 'É', 'é'),"
+                + " id % 30001) COLLATE UNICODE_CI"
+                + " AS name FROM range(0, 60000, 1, 1)");
         spark.sparkContext().env().conf().set("spark.shuffle.spill.numElementsForceSpillThreshold", "5000");
         try {
             for (String sql : List.of(
@@ -182,7 +185,8 @@ class CollationQueriesTest extends SparkCase {
     void likeFollowsTheCollation() {
         List<String> found = spark.sql(
                         "SELECT word FROM VALUES ('Müller'), ('MULLERS'), ('Mueller'), ('50%'), (NULL) AS t(word)"
-                                + " WHERE word COLLATE de_CI_AI LIKE 'mul_er%' OR word COLLATE de LIKE '%!%' ESCAPE '!'")
+                                + " WHERE word COLLATE de_CI_AI LIKE 'mul_er%' OR word COLLATE de LIKE"
+                                + " '%!%' ESCAPE '!'")
                 .as(Encoders.STRING())
                 .collectAsList();
         assertEquals(List.of("Müller", "MULLERS", "50%"), found);

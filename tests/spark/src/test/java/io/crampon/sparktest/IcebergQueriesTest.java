@@ -29,8 +29,10 @@ class IcebergQueriesTest extends SparkCase {
               CAST(-id * 1234567890123456.789 AS decimal(30, 3)) AS wide, date_add(DATE '1969-06-01', int(id)) AS day,
               timestamp_micros(id * 987654321) AS zoned, CAST(timestamp_micros(id * 1001) AS timestamp_ntz) AS local,
               array('Müller', 'MULLER', '', '北京', '义', '为', NULL)[id % 7] AS name, unhex(hex(id)) AS bytes,
-              if(id % 11 = 0, NULL, named_struct('city', concat('c', id % 13), 'point', named_struct('x', id, 'y', 1d))) AS home,
-              if(id % 9 = 0, NULL, array_repeat(named_struct('tag', string(id), 'count', nullif(id % 4, 0)), int(id % 3))) AS tags,
+              if(id % 11 = 0, NULL, named_struct('city', concat('c', id % 13), 'point', named_struct('x',
+                id, 'y', 1d))) AS home,
+              if(id % 9 = 0, NULL, array_repeat(named_struct('tag', string(id), 'count', nullif(id % 4,
+                0)), int(id % 3))) AS tags,
               map(string(id % 2), array(id, NULL)) AS extras
             FROM range(0, 10000, 1, 2)""";
 
@@ -49,11 +51,11 @@ class IcebergQueriesTest extends SparkCase {
     }
 
     private static void create(String name, String layout, String format, int version, String mode) {
-        run(
-                ("CREATE TABLE %s %s TBLPROPERTIES ('write.format.default' = '%s', 'format-version' = %d, 'write.delete.mode'"
-                                        + " = '%s', 'write.update.mode' = '%5$s', 'write.merge.mode' = '%5$s') AS ")
-                                .formatted(name, layout, format, version, mode)
-                        + ROWS);
+        run(("CREATE TABLE %s %s TBLPROPERTIES ('write.format.default' = '%s', 'format-version' = %d,"
+                                + " 'write.delete.mode'"
+                                + " = '%s', 'write.update.mode' = '%5$s', 'write.merge.mode' = '%5$s') AS ")
+                        .formatted(name, layout, format, version, mode)
+                + ROWS);
     }
 
     private static Dataset<Row> check(String sql, String... inPlan) {
@@ -94,7 +96,8 @@ class IcebergQueriesTest extends SparkCase {
                 .commit();
         run(
                 "REFRESH TABLE changing",
-                "INSERT INTO changing (id, kind, zoned, shape, uuid, fixed) VALUES (-1, 9, TIMESTAMP '2024-02-29 12:00:00',"
+                "INSERT INTO changing (id, kind, zoned, shape, uuid, fixed) VALUES (-1, 9,"
+                        + " TIMESTAMP '2024-02-29 12:00:00',"
                         + " parse_json('{\"a\": [1, \"x\"]}'), 'f79c3e09-677c-4bbd-a479-3f349cb785e7', X'0102'),"
                         + " (-2, NULL, NULL, NULL, NULL, NULL)",
                 "ALTER TABLE changing DROP COLUMN price");
@@ -146,7 +149,8 @@ class IcebergQueriesTest extends SparkCase {
                     check("SELECT id FROM orders JOIN kinds USING (kind) WHERE label = 3", "dynamicpruning");
             assertEquals(2, Plans.metric(query, "cramponSplits"), "one partition of orders, and kinds");
             check(
-                    "WITH sums AS (SELECT kind, sum(id) AS total FROM orders GROUP BY kind) SELECT * FROM sums UNION ALL SELECT * FROM sums",
+                    "WITH sums AS (SELECT kind, sum(id) AS total FROM orders GROUP BY kind) SELECT * FROM"
+                            + " sums UNION ALL SELECT * FROM sums",
                     "ReusedExchange");
         });
     }
@@ -175,8 +179,10 @@ class IcebergQueriesTest extends SparkCase {
         for (String change : List.of(
                 "DELETE FROM # WHERE id < 100 AND name COLLATE de_CI_AI = 'muller'",
                 "UPDATE # SET price = price + 1 WHERE id > 9000 AND kind = 2",
-                "MERGE INTO # t USING (SELECT id * 7 AS id FROM range(2000)) s ON t.id = s.id WHEN MATCHED AND t.flag THEN"
-                        + " DELETE WHEN MATCHED THEN UPDATE SET name = 'x' WHEN NOT MATCHED THEN INSERT (id) VALUES (s.id)")) {
+                "MERGE INTO # t USING (SELECT id * 7 AS id FROM range(2000)) s ON t.id = s.id WHEN MATCHED"
+                        + " AND t.flag THEN"
+                        + " DELETE WHEN MATCHED THEN UPDATE SET name = 'x' WHEN NOT MATCHED THEN INSERT"
+                        + " (id) VALUES (s.id)")) {
             Dataset<Row> command = spark.sql(change.replace("#", ours));
             assertTrue(Plans.metric(command, "cramponSplits") > 0, () -> Plans.text(command));
             run(change.replace("#", stock));
@@ -185,6 +191,25 @@ class IcebergQueriesTest extends SparkCase {
         assertEquals(
                 Sessions.stock(spark, () -> rows(spark.sql(select + stock), "")),
                 Sessions.stock(spark, () -> rows(spark.sql(select + ours), "")));
+    }
+
+    @Test
+    void incrementalReadsAndCompaction() {
+        create("growing", "", "parquet", 3, "merge-on-read");
+        long first = EqualityDeletes.table(spark, "growing").currentSnapshot().snapshotId();
+        run("INSERT INTO growing (id) VALUES (-1), (-2)");
+        Dataset<Row> added =
+                spark.read().option("start-snapshot-id", first).table("growing").select("id");
+        assertEquals(List.of("[-1]", "[-2]"), rows(added, ""));
+        assertTrue(Plans.metric(added, "cramponSplits") > 0);
+
+        run("DELETE FROM growing WHERE id % 3 = 1");
+        String sql = "SELECT " + ALL + ", _row_id, _last_updated_sequence_number FROM growing";
+        List<String> before = Sessions.stock(spark, () -> rows(spark.sql(sql), ""));
+        Row result = spark.sql("CALL system.rewrite_data_files('growing', options => map('rewrite-all', 'true'))")
+                .head();
+        assertTrue(result.getInt(0) > 0, "no file was rewritten");
+        assertEquals(before, Sessions.stock(spark, () -> rows(spark.sql(sql), "")));
     }
 
     @Test

@@ -51,7 +51,8 @@ final class CollatedQueries {
                     .selectExpr("id", number + " AS number")
                     .selectExpr(
                             "id",
-                            "initcap(concat(%s[number %% %d], ' ', %1$s[(number div %2$d + 7 * number) %% %2$d])) AS name"
+                            ("initcap(concat(%s[number %% %d], ' ', %1$s[(number div %2$d + 7 * number) %%"
+                                            + " %2$d])) AS name")
                                     .formatted(list, words.size()))
                     .selectExpr("id", "if(id % 10 = 0, upper(name), name) AS name")
                     .write()
@@ -69,7 +70,8 @@ final class CollatedQueries {
                 "group-many",
                 groups.formatted("many"),
                 "join",
-                "SELECT count(*), sum(many.id - lookup.id) FROM many JOIN lookup ON many.name = lookup.name AND many.id < 1000000",
+                "SELECT count(*), sum(many.id - lookup.id) FROM many JOIN lookup ON many.name = lookup.name"
+                        + " AND many.id < 1000000",
                 "order-by",
                 "SELECT id, name FROM many ORDER BY name",
                 "contains",

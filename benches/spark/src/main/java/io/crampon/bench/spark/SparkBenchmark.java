@@ -25,7 +25,8 @@ public final class SparkBenchmark {
         Predicate<String> wanted = name -> arguments.length < 3 || name.matches(arguments[2]);
         switch (arguments[0]) {
             // One task at a time, since threads would queue for the lock on stock Spark's collator.
-            case "collation" -> new CollatedQueries(Sessions.plain(folder).master("local[1]").getOrCreate(), folder).run(wanted);
+            case "collation" ->
+                new CollatedQueries(Sessions.plain(folder).master("local[1]").getOrCreate(), folder).run(wanted);
             case "scans" -> new IcebergScans(IcebergScans.withComet(folder)).run(wanted);
             case "tpcds" -> tpcds(Sessions.withIceberg(folder).getOrCreate(), wanted);
             default -> throw new IllegalArgumentException("no part '" + arguments[0] + "'");
