@@ -30,7 +30,7 @@ fn a_time_beyond_nanoseconds_is_an_error_only_where_nanoseconds_are_wanted() {
         ScanDescription { name_mapping: Some(NameMapping::of(&fields)), ..scan_of(&fields) }
     };
     fixture.assert_reads(&scan("timestamp"), &split, json!([[null, null], [null, {"2": "9999-12-31T00:00:00"}]]));
-    assert_fails(fixture.rows(&scan("timestamp_ns"), &split), ErrorKind::Unsupported, &["data", "2262"]);
+    assert_fails(fixture.rows(&scan("timestamp_ns"), &split), ErrorKind::Corrupt, &["data", "2262"]);
     let null_structs = ScanDescription {
         projection: Some(Schema::default()),
         filter: Some(Predicate::test(1, Test::IsNull)),

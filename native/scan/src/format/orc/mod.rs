@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use arrow_array::ArrayRef;
 use arrow_schema::{DataType, TimeUnit};
-use crampon_host::{InputFile, Result};
+use crampon_host::{Error, ErrorKind, InputFile, Result};
 use crampon_model::Value;
 use crampon_orc::Probe;
 
@@ -69,12 +69,12 @@ impl DataFile for OrcFile {
             return Ok(Vec::new());
         }
         let columns: Vec<_> = leaves.iter().map(|leaf| (*leaf, self.unit_of_bounds(*leaf))).collect();
-        let found = self.file.row_group_statistics(group.index, &columns)?;
+        let found = self.file.row_group_statistics(group.index, &columns).map_err(after_opening)?;
         Ok(found.into_iter().map(|found| found.map(statistics)).collect())
     }
 
     fn dictionary(&mut self, group: &Group, leaf: usize) -> Result<Option<ArrayRef>> {
-        self.file.dictionary(group.index, leaf)
+        self.file.dictionary(group.index, leaf).map_err(after_opening)
     }
 
     fn bloom_filters(&mut self, group: &Group, leaf: usize) -> Result<Vec<(Range<u64>, BloomFilter)>> {
@@ -83,16 +83,25 @@ impl DataFile for OrcFile {
             let (rows, stored) = (filter.rows.clone(), stored.clone());
             (rows, Box::new(move |value| probe(value, &stored).is_none_or(|probe| filter.may_contain(probe))))
         };
-        Ok(self.file.bloom_filters(group.index, leaf)?.into_iter().flatten().map(zone).collect())
+        Ok(self.file.bloom_filters(group.index, leaf).map_err(after_opening)?.into_iter().flatten().map(zone).collect())
     }
 
     fn start(&mut self, group: &Group, leaves: &Leaves, runs: &[Range<u64>]) -> Result<u64> {
-        Ok(self.file.start(group.index, leaves, runs, self.batch_size)? * leaves.len() as u64)
+        Ok(self.file.start(group.index, leaves, runs, self.batch_size).map_err(after_opening)? * leaves.len() as u64)
     }
 
     fn next_batch(&mut self) -> Result<Option<Batch>> {
-        Ok(self.file.next_batch()?.map(|batch| Batch { columns: batch.columns, runs: batch.runs }))
+        Ok(self
+            .file
+            .next_batch()
+            .map_err(after_opening)?
+            .map(|batch| Batch { columns: batch.columns, runs: batch.runs }))
     }
+}
+
+/// An engine takes "unsupported" as leave to read the split again by itself, which is wrong once it has had rows.
+fn after_opening(error: Error) -> Error {
+    if error.kind() == ErrorKind::Unsupported { Error::corrupt(error.message()) } else { error }
 }
 
 fn statistics(given: crampon_orc::Statistics) -> Statistics {

@@ -19,7 +19,9 @@ public final class DwrfSample {
 
     /** Takes a folder. */
     public static void main(String[] arguments) throws IOException {
-        Path folder = Files.createDirectories(Path.of(arguments[0]));
+        // The position deletes must spell the path as it was given.
+        Path folder = Path.of(arguments[0]);
+        Files.createDirectories(folder);
         Path data = folder.resolve("data.dwrf");
         write(data, "struct<id:bigint,name:string>", ROWS, row -> List.of(row, "name " + row % 7));
         write(

@@ -43,7 +43,7 @@ public final class Schemas {
             case MAP ->
                 String.format(
                         "{\"type\":\"map\",\"key-id\":%d,\"key\":%s,"
- + "\"value-id\":%d,\"value-required\":false,\"value\":%s}",
+                                + "\"value-id\":%d,\"value-required\":false,\"value\":%s}",
                         children.get(0).getId(),
                         type(children.get(0)),
                         children.get(1).getId(),

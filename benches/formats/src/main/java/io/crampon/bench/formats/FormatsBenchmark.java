@@ -107,7 +107,7 @@ public final class FormatsBenchmark {
         System.out.printf(
                 Locale.ROOT,
                 "{\"case\": \"%s\", \"variant\": \"%s\", \"baseline_ms\": %.1f, \"crampon_ms\": %.1f,"
- + " \"speedup\": %.3f}%n",
+                        + " \"speedup\": %.3f}%n",
                 isDwrf ? "dwrf-presto" : "orc-java",
                 name,
                 baseline,
