@@ -13,7 +13,7 @@ use crate::support::{Fixture, assert_fails, field, scan_of, structure};
 #[test]
 fn a_lone_file_is_described_by_its_attributes() {
     let (fixture, mut generator) = (Fixture::of(FileFormat::Orc, 10), Generator::new(0));
-    let mut fields: Vec<_> = (1..200).map(|id| Field::optional(id, &format!("f{id}"), generator.primitive())).collect();
+    let mut fields: Vec<_> = (1..200).map(|id| Field::optional(id, format!("f{id}"), generator.primitive())).collect();
     fields.push(field(200, "payload", "variant"));
     fixture.write("data", &fields, &[vec![None; fields.len()]]);
     let (scan, split) = describe_file(Arc::new(fixture.storage.clone()), "data").unwrap();
