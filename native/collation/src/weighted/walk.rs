@@ -23,6 +23,8 @@ struct Matched<'a> {
     reach: usize,
     /// Whether a longer rule begins with it.
     extendable: bool,
+    /// How far the text follows any rule, which is beyond `reach` if it breaks off inside a longer one.
+    frontier: usize,
 }
 
 impl<'a> Walker<'a> {
@@ -84,6 +86,10 @@ impl<'a> Walker<'a> {
                 return Err(Leftover);
             }
         }
+        if contracted.frontier > contracted.reach && self.has_mark(contracted.reach, contracted.frontier) {
+            // Reordering or skipping marks might complete the longer rule.
+            return Err(Leftover);
+        }
         self.at = contracted.reach;
         if context.prefixes.is_empty() {
             return Ok(contracted.elements);
@@ -103,6 +109,12 @@ impl<'a> Walker<'a> {
             (Some(_), Some(_)) => Err(Leftover),
             (prefixed, contracted) => Ok(prefixed.or(contracted)),
         }
+    }
+
+    /// Whether a combining mark starts anywhere from `first` to `last`.
+    fn has_mark(&self, first: usize, last: usize) -> bool {
+        std::iter::successors(self.after(first), |&(_, _, end)| self.after(end).filter(|_| end <= last))
+            .any(|(_, entry, _)| entry.lead_class != 0)
     }
 
     /// Checks the rest of this unit and all marks after it, since normalizing any of them could change the unit.
@@ -147,7 +159,7 @@ fn longest<'a>(
     mut at: usize,
     step: impl Fn(usize) -> Option<(char, Entry<'a>, usize)>,
 ) -> Result<Matched<'a>, Leftover> {
-    let mut matched = Matched { elements: None, reach: at, extendable: !rules.is_empty() };
+    let mut matched = Matched { elements: None, reach: at, extendable: !rules.is_empty(), frontier: at };
     let mut depth = 0;
     while !rules.is_empty() {
         let Some((character, entry, next)) = step(at) else { break };
@@ -165,12 +177,13 @@ fn longest<'a>(
         match rules.split_first() {
             Some((rule, longer)) if rule.context.len() == depth => {
                 let elements = rule.elements.as_deref().ok_or(Leftover)?;
-                matched = Matched { elements: Some(elements), reach: at, extendable: !longer.is_empty() };
+                matched = Matched { elements: Some(elements), reach: at, extendable: !longer.is_empty(), frontier: at };
                 rules = longer;
             }
             // The reference would cut this character in two.
             _ if base_continues => return Err(Leftover),
-            _ => {}
+            Some(_) => matched.frontier = at,
+            None => {}
         }
     }
     Ok(matched)

@@ -75,19 +75,18 @@ final class Judge {
     boolean checkSearch(byte[] text, byte[] literal) {
         UTF8String left = UTF8String.fromBytes(text);
         UTF8String right = UTF8String.fromBytes(literal);
-        boolean endsWith;
+        List<Object> expected;
         try {
-            endsWith = CollationSupport.EndsWith.exec(left, right, id);
+            expected = List.of(
+                    CollationSupport.Contains.exec(left, right, id),
+                    CollationSupport.StartsWith.exec(left, right, id),
+                    CollationSupport.EndsWith.exec(left, right, id),
+                    CollationSupport.StringInstr.exec(left, right, id));
         } catch (IndexOutOfBoundsException e) {
-            // ICU4J's backward search fails on a few strings, so Spark has no answer to agree with.
+            // ICU4J's search fails on a few strings, so Spark has no answer to agree with.
             UNANSWERED.increment();
             return false;
         }
-        List<Object> expected = List.of(
-                CollationSupport.Contains.exec(left, right, id),
-                CollationSupport.StartsWith.exec(left, right, id),
-                endsWith,
-                CollationSupport.StringInstr.exec(left, right, id));
         SearchPattern pattern = ours.pattern(literal);
         assertEquals(
                 expected,

@@ -157,6 +157,11 @@ class SparkAgreementTest {
     }
 
     @Test
+    void aReorderedMarkCanCompleteAContractionOfSeveralLetters() {
+        new Judge("bo_AI").checkOrder("མདེ".getBytes(UTF_8), "མད\u0308\u0f74ད".getBytes(UTF_8));
+    }
+
+    @Test
     void longStrings() {
         for (String name : List.of("UNICODE", "UNICODE_CI", "fr_CAN", "UTF8_LCASE")) {
             Judge judge = new Judge(name);
