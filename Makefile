@@ -6,11 +6,12 @@ EXAMPLE := java -jar examples/java/target/crampon-example.jar
 MAVEN := mvn --quiet
 # Another selection of packages would give the dependencies other features, and so compile Arrow again.
 RELEASE := --release --workspace --exclude crampon-header
+WORKER_TESTS := jvm-bindings/presto,jvm-bindings/trino,tests/presto-server,tests/trino-server,tests/workers
 NEWEST_SPARK := 4.3.0
 CONFORMANCE := $(MAVEN) -pl tests/conformance --also-make test -Dtest='io.crampon.conformance.*Test' \
 	-Dsurefire.failIfNoSpecifiedTests=false
 
-.PHONY: conformance tpcds differential demo test test-rust test-java test-c debug-library release lint format dist bench
+.PHONY: conformance tpcds differential demo test test-rust test-java test-workers test-c trino-plugin presto-plugin debug-library release lint format dist bench
 .NOTPARALLEL:
 
 demo: release
@@ -18,7 +19,7 @@ demo: release
 	rm -rf target/demo
 	$(EXAMPLE) target/demo
 
-test: test-rust test-java test-c
+test: test-rust test-java test-workers test-c
 
 test-rust:
 	cargo test --workspace
@@ -31,6 +32,14 @@ test-java: debug-library
 	$(MAVEN) package
 	$(MAVEN) -pl tests/conformance,tests/spark --also-make package -Pwithout-iceberg -Dspark.version=$(NEWEST_SPARK) \
 		-Dtest='io.crampon.conformance.*Test,CollationQueriesTest' -Dsurefire.failIfNoSpecifiedTests=false
+
+test-workers: debug-library target/jdk-25
+	$(MAVEN) -Pworkers -pl $(WORKER_TESTS) --also-make package -Dtest='io.crampon.workertest.*Test' \
+		-Dsurefire.failIfNoSpecifiedTests=false
+
+target/jdk-25:
+	mkdir -p target
+	jvm-bindings/trino/link-jdk $(CURDIR)/$@
 
 # The collation tests at full size, against both Spark releases and icu_collator.
 conformance: export CRAMPON_FULL = 1
@@ -90,12 +99,19 @@ release:
 
 dist: release
 	$(MAVEN) -pl jvm-bindings/spark --also-make package -Dcrampon.profile=release -Dmaven.test.skip
-	rm -rf dist
+	rm -rf dist/bin dist/lib dist/include dist/jars
 	mkdir -p dist/bin dist/lib dist/include dist/jars
 	cp target/release/crampon dist/bin
 	cp target/release/libcrampon.so dist/lib
 	cp include/* dist/include
 	cp jvm-bindings/core/target/crampon-core.jar jvm-bindings/spark/target/crampon-spark.jar dist/jars
+
+trino-plugin: target/jdk-25
+trino-plugin presto-plugin: %-plugin: release
+	rm -rf jvm-bindings/$*/target/plugin dist/$*
+	$(MAVEN) -Pworkers -pl jvm-bindings/$* --also-make package -Dcrampon.profile=release -Dmaven.test.skip
+	mkdir -p dist/$*
+	cp -r jvm-bindings/$*/target/plugin dist/$*/crampon
 
 SUITES := $(patsubst benches/%/run,%,$(wildcard benches/*/run))
 SUITE ?= $(SUITES)

@@ -36,6 +36,10 @@
     <!-- The plugin is compiled against the first, and tests run on the second. -->
     <spark.oldest>4.1.4</spark.oldest>
     <spark.version>${spark.oldest}</spark.version>
+    <presto.version>0.287</presto.version>
+    <trino.version>483</trino.version>
+    <!-- Trino needs JDK 25. The Makefile finds or installs one, and links it here. -->
+    <trino.java>${maven.multiModuleProjectDirectory}/target/jdk-25</trino.java>
     <surefire.timeout>900</surefire.timeout>
   </properties>
 
@@ -95,6 +99,70 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.4.2</version>
+        </plugin>
+        <!-- The two plugin folders: our jar with the stock connector inside, and what that connector needs. -->
+        <plugin>
+          <artifactId>maven-shade-plugin</artifactId>
+          <version>3.6.2</version>
+          <executions>
+            <execution>
+              <id>plugin-folder</id>
+              <phase>none</phase>
+              <goals>
+                <goal>shade</goal>
+              </goals>
+              <configuration>
+                <outputFile>${project.build.directory}/plugin/${project.artifactId}.jar</outputFile>
+                <artifactSet>
+                  <includes>
+                    <include>io.crampon:*</include>
+                    <include>*:${stock.connector}</include>
+                  </includes>
+                </artifactSet>
+                <filters>
+                  <!-- Otherwise the server would find the stock plugin a second time. -->
+                  <filter>
+                    <artifact>*:${stock.connector}</artifact>
+                    <excludes>
+                      <exclude>META-INF/services/*.Plugin</exclude>
+                    </excludes>
+                  </filter>
+                </filters>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-dependency-plugin</artifactId>
+          <version>3.8.1</version>
+          <executions>
+            <execution>
+              <id>plugin-folder</id>
+              <phase>none</phase>
+              <goals>
+                <goal>copy-dependencies</goal>
+              </goals>
+              <configuration>
+                <includeScope>runtime</includeScope>
+                <excludeGroupIds>io.crampon</excludeGroupIds>
+                <excludeArtifactIds>${stock.connector}</excludeArtifactIds>
+                <prependGroupId>true</prependGroupId>
+                <outputDirectory>${project.build.directory}/plugin</outputDirectory>
+              </configuration>
+            </execution>
+            <!-- For the tests, which install the stock plugin beside ours. -->
+            <execution>
+              <id>stock-connector</id>
+              <phase>none</phase>
+              <goals>
+                <goal>copy-dependencies</goal>
+              </goals>
+              <configuration>
+                <includeArtifactIds>${stock.connector}</includeArtifactIds>
+                <outputDirectory>${project.build.directory}/stock</outputDirectory>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
@@ -164,6 +232,19 @@
       <id>examples</id>
       <modules>
         <module>examples/java</module>
+      </modules>
+    </profile>
+    <profile>
+      <!-- Apart, because they need a second JDK and a gigabyte of jars. -->
+      <id>workers</id>
+      <modules>
+        <module>jvm-bindings/workers</module>
+        <module>jvm-bindings/presto</module>
+        <module>jvm-bindings/trino</module>
+        <module>tests/presto-server</module>
+        <module>tests/trino-server</module>
+        <module>tests/workers</module>
+        <module>benches/workers</module>
       </modules>
     </profile>
     <profile>

@@ -84,6 +84,9 @@ pub struct SplitDescription {
     /// The length of the byte range; to the end of the file if absent.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub length: Option<u64>,
+    /// The byte of a Parquet row group that must lie in the range.
+    #[serde(default, skip_serializing_if = "RowGroupAnchor::is_default")]
+    pub row_group_anchor: RowGroupAnchor,
     /// Which of the scan's specs `partition` follows.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub spec_id: Option<i32>,
@@ -99,6 +102,25 @@ pub struct SplitDescription {
     /// The deletes to apply, all of them: matching by sequence number and partition is the planner's job.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub deletes: Vec<DeleteFile>,
+}
+
+/// Readers disagree on which byte range a Parquet row group belongs to. Two that share a file's splits must not.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum RowGroupAnchor {
+    /// Its middle, as in Iceberg Java and Spark.
+    #[default]
+    Middle,
+    /// Its first page, as in Trino.
+    FirstPage,
+    /// Its first page that is not a dictionary, as in Presto.
+    FirstDataPage,
+}
+
+impl RowGroupAnchor {
+    fn is_default(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 /// A file, or a part of one, that deletes rows.
@@ -220,6 +242,7 @@ impl SplitDescription {
             file_size: None,
             start: 0,
             length: None,
+            row_group_anchor: RowGroupAnchor::default(),
             spec_id: None,
             partition: BTreeMap::new(),
             first_row_id: None,

@@ -17,7 +17,7 @@ mod value;
 mod value_json;
 pub mod variant;
 
-pub use description::{DeleteFile, FileFormat, ScanDescription, SortKey, SplitDescription};
+pub use description::{DeleteFile, FileFormat, RowGroupAnchor, ScanDescription, SortKey, SplitDescription};
 pub use metadata_column::MetadataColumn;
 pub use name_mapping::{MappedField, NameMapping};
 pub use partition::{PartitionField, PartitionSpec, Transform};

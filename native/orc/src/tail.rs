@@ -22,6 +22,7 @@ const MAGIC: &[u8] = b"ORC";
 pub(crate) const JAVA_WRITER: u64 = 0;
 pub(crate) const CPP_WRITER: u64 = 1;
 pub(crate) const PRESTO_WRITER: u64 = 2;
+pub(crate) const TRINO_WRITER: u64 = 4;
 
 /// Which of the two related formats a file has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -66,6 +66,17 @@ impl MetadataColumns {
         self.columns.iter().any(|(_, source)| matches!(source, Source::Position | Source::Lineage { step: 1, .. }))
     }
 
+    /// Given which stored fields are constant, says so of the projection's.
+    pub fn constants(&self, mut stored: Vec<bool>) -> Vec<bool> {
+        for (index, source) in &self.columns {
+            match source {
+                Source::Lineage { is_stored: true, .. } => stored[*index] = false,
+                _ => stored.insert(*index, matches!(source, Source::Constant(_))),
+            }
+        }
+        stored
+    }
+
     /// Turns the columns of the stored fields into those of the projection. `positions` has one for each of the
     /// `rows`, and so has `survivors` if any of them is deleted.
     pub fn fill(

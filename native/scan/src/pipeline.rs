@@ -12,7 +12,7 @@ use crampon_model::{DeleteFile, SplitDescription, relocate};
 use crate::Scan;
 use crate::compact::Compactor;
 use crate::deletes::{DeleteCache, Deletes, KeyFields};
-use crate::evolution::invalid_data;
+use crate::evolution::{invalid_data, one_entry};
 use crate::filter::{Filter, FilterHandle, Mask};
 use crate::format::{self, Batch, DataFile, Group, Request, Runs, count_rows};
 use crate::layout::{Columns, Layout};
@@ -29,6 +29,8 @@ pub(crate) struct Pipeline {
     deletes: Deletes,
     metadata: MetadataColumns,
     entry_keys: Vec<EntryKeys>,
+    /// For each returned column, whether it has one value throughout the file.
+    pub constants: Vec<bool>,
     waiting: VecDeque<Group>,
     current: Option<Pass>,
 }
@@ -60,14 +62,17 @@ impl Pipeline {
             let metadata = MetadataColumns::new(description, split, file.fields())?;
             let layout = Layout::new(scan, split, metadata.stored_fields(), &key_fields.fields)?;
             filter.refresh(|field| layout.origin(file.fields(), field))?;
-            Ok((layout.columns(file.fields(), Some(&filter))?.leaves, layout, metadata))
+            Ok((layout.columns(file.fields(), Some(&filter))?, layout, metadata))
         };
-        let (leaves, layout, metadata) = resolve().map_err(|error| error.within(&path))?;
+        let (Columns { leaves, output, .. }, layout, metadata) = resolve().map_err(|error| error.within(&path))?;
+        let mut constants = metadata.constants(output.constants());
+        constants.resize(scan.schema().fields.len(), false);
         let needs_positions = metadata.needs_positions()
             || split.deletes.iter().any(|delete| !matches!(delete, DeleteFile::Equality { .. }));
         let mut groups = file.groups(Request {
             leaves,
             bytes: byte_range(split),
+            anchor: split.row_group_anchor,
             batch_size: description.batch_size,
             needs_positions,
         })?;
@@ -85,7 +90,20 @@ impl Pipeline {
         let deletes = Deletes::load(description, split, &key_fields, rows, &host, cache)?;
         let entry_keys = scan.sort_keys.iter().map(|_| EntryKeys::default()).collect();
         let (scan, waiting) = (scan.clone(), groups.into());
-        Ok(Self { scan, host, path, file, layout, filter, deletes, metadata, entry_keys, waiting, current: None })
+        Ok(Self {
+            scan,
+            host,
+            path,
+            file,
+            layout,
+            filter,
+            deletes,
+            metadata,
+            entry_keys,
+            constants,
+            waiting,
+            current: None,
+        })
     }
 
     pub fn next_batch(&mut self) -> Result<Option<RecordBatch>> {
@@ -233,10 +251,9 @@ impl Pipeline {
 
     fn assemble(&self, mut columns: Vec<ArrayRef>, rows: usize) -> Result<RecordBatch> {
         let schema = self.scan.arrow_schema();
-        // What is left to encode is the dictionary columns that are constant in this file.
-        for (column, field) in columns.iter_mut().zip(schema.fields()) {
-            if matches!(field.data_type(), arrow_schema::DataType::Dictionary(..)) {
-                *column = arrow_cast::cast(column, field.data_type()).map_err(invalid_data)?;
+        for ((column, field), is_constant) in columns.iter_mut().zip(schema.fields()).zip(&self.constants) {
+            if *is_constant && matches!(field.data_type(), arrow_schema::DataType::Dictionary(..)) {
+                *column = one_entry(column).map_err(invalid_data)?;
             }
         }
         let options = RecordBatchOptions::new().with_row_count(Some(rows));

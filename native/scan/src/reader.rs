@@ -10,6 +10,7 @@ use crate::pipeline::Pipeline;
 pub struct SplitReader {
     state: State,
     filter: FilterHandle,
+    constants: Vec<bool>,
 }
 
 enum State {
@@ -20,12 +21,17 @@ enum State {
 
 impl SplitReader {
     pub(crate) fn new(pipeline: Pipeline, filter: FilterHandle) -> Self {
-        Self { state: State::Reading(Box::new(pipeline)), filter }
+        Self { constants: pipeline.constants.clone(), state: State::Reading(Box::new(pipeline)), filter }
     }
 
     /// A handle that tightens the filter of this reader alone.
     pub fn filter(&self) -> FilterHandle {
         self.filter.clone()
+    }
+
+    /// Whether all rows have the same value in this column, because it is a partition value, a default, or absent.
+    pub fn is_constant(&self, column: usize) -> bool {
+        self.constants.get(column) == Some(&true)
     }
 
     /// The next batch, which is never empty and outlives the reader; `None` at the end.

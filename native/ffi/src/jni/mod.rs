@@ -5,6 +5,7 @@ mod batch;
 mod boundary;
 mod collation;
 mod context;
+mod encodings;
 mod handle;
 mod scan;
 mod storage;

@@ -5,10 +5,11 @@ use crampon_host::{Cancellation, Error};
 use crampon_model::{Field, Type};
 use crampon_scan::{Context, SplitReader};
 use jni::EnvUnowned;
-use jni::objects::{JClass, JObject, JObjectArray, JString};
+use jni::objects::{JClass, JLongArray, JObject, JObjectArray, JString};
 use jni::sys::jlong;
 
 use super::boundary::{call, text};
+use super::encodings::Encodings;
 use super::handle::{self, native_free};
 use super::storage;
 use crate::objects::{BoundScan, Exclusive};
@@ -90,7 +91,7 @@ native_free!(Java_io_crampon_Scan_nativeFree, BoundScan);
 /// It exists before its split is opened, so that opening can be cancelled too.
 struct Reader {
     cancellation: Cancellation,
-    split: Exclusive<Option<SplitReader>>,
+    split: Exclusive<Option<(SplitReader, Encodings)>>,
 }
 
 #[unsafe(no_mangle)]
@@ -109,22 +110,34 @@ extern "system" fn Java_io_crampon_SplitReader_nativeOpen(
     // SAFETY: Java holds both handles for this call.
     let (reader, scan) = unsafe { (handle::borrow::<Reader>(reader), handle::borrow::<BoundScan>(scan)) };
     call(env, |env| {
-        *reader.split.enter("reader")? = Some(scan.open(&text(env, &split)?, reader.cancellation.clone())?);
+        let split = scan.open(&text(env, &split)?, reader.cancellation.clone())?;
+        *reader.split.enter("reader")? = Some((split, Encodings::default()));
         Ok(reader.cancellation.check()?)
     })
 }
 
-/// Returns a handle for `io.crampon.Batch`, or 0 at the end.
+/// Returns a handle for `io.crampon.Batch`, or 0 at the end, and fills `marks` for its columns.
 #[unsafe(no_mangle)]
-extern "system" fn Java_io_crampon_SplitReader_nativeNext(env: EnvUnowned, _class: JClass, reader: jlong) -> jlong {
+extern "system" fn Java_io_crampon_SplitReader_nativeNext(
+    env: EnvUnowned,
+    _class: JClass,
+    reader: jlong,
+    marks: JLongArray,
+) -> jlong {
     // SAFETY: Java holds the handle for this call.
     let reader = unsafe { handle::borrow::<Reader>(reader) };
-    call(env, |_| {
+    call(env, |env| {
         let mut split = reader.split.enter("reader")?;
-        let batch = split.as_mut().ok_or_else(|| Error::internal("the reader was never opened"))?.next_batch()?;
+        let (split, encodings) = split.as_mut().ok_or_else(|| Error::internal("the reader was never opened"))?;
+        let batch = split.next_batch()?;
         // A close during the last read must cancel the call too.
         reader.cancellation.check()?;
-        Ok(batch.map_or(0, handle::new))
+        let Some(batch) = batch else {
+            *encodings = Encodings::default();
+            return Ok(0);
+        };
+        marks.set_region(env, 0, &encodings.mark(split, &batch))?;
+        Ok(handle::new(batch))
     })
 }
 

@@ -9,7 +9,7 @@ pub(crate) use calendar::{FIRST_GREGORIAN_DAY, rebase_day};
 pub(crate) use zone::Zone;
 
 use crate::Dialect;
-use crate::tail::{JAVA_WRITER, PRESTO_WRITER, Tail};
+use crate::tail::{JAVA_WRITER, PRESTO_WRITER, TRINO_WRITER, Tail};
 
 pub(crate) const DAY: i64 = 86_400;
 /// 2015-01-01, from which ORC counts in the writer's zone.
@@ -33,7 +33,7 @@ impl Clock {
         Ok(Self {
             epoch: if is_dwrf { DWRF_EPOCH } else { EPOCH - zone.offset(EPOCH - zone.offset(EPOCH)) },
             zone,
-            rounded_from: if is_dwrf || tail.writer == PRESTO_WRITER { 1 } else { 1_000_000 },
+            rounded_from: if is_dwrf || matches!(tail.writer, PRESTO_WRITER | TRINO_WRITER) { 1 } else { 1_000_000 },
             is_hybrid_calendar: tail.is_hybrid_calendar,
         })
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Decimal128Type, Int64Type};
-use arrow_array::{ArrayRef, new_null_array};
+use arrow_array::{ArrayRef, DictionaryArray, Int32Array, new_null_array};
 use arrow_cast::{CastOptions, cast_with_options};
 use arrow_schema::{ArrowError, DataType, TimeUnit};
 use crampon_model::Type;
@@ -50,11 +50,23 @@ pub(super) fn convert(array: &ArrayRef, target: &DataType) -> Result<ArrayRef, A
         (DataType::Dictionary(..), DataType::Utf8) => {
             short_strings::expand(array).unwrap_or_else(|| cast(array, target))
         }
+        (DataType::Dictionary(..), _) => cast(array, target),
+        // Finding the repeats would cost more than most readers gain.
+        (_, DataType::Dictionary(_, values)) => encode(0..array.len() as i32, array, convert(array, values)?),
         (stored, _) => match (tick_nanoseconds(stored), tick_nanoseconds(target)) {
             (Some(from), Some(to)) => rescale(array, from, to, target),
             _ => cast(array, target),
         },
     }
+}
+
+/// The dictionary form of a column that has one value.
+pub(crate) fn one_entry(column: &ArrayRef) -> Result<ArrayRef, ArrowError> {
+    encode(std::iter::repeat_n(0, column.len()), column, column.slice(0, 1))
+}
+
+fn encode(keys: impl Iterator<Item = i32>, column: &ArrayRef, entries: ArrayRef) -> Result<ArrayRef, ArrowError> {
+    Ok(Arc::new(DictionaryArray::try_new(Int32Array::new(keys.collect(), column.logical_nulls()), entries)?))
 }
 
 fn cast(array: &ArrayRef, target: &DataType) -> Result<ArrayRef, ArrowError> {

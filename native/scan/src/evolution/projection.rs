@@ -42,6 +42,11 @@ impl Projection {
         self.members.iter().any(|member| matches!(member.source, Source::Stored { index, .. } if index == column))
     }
 
+    /// For each field, whether it needs nothing from the file.
+    pub fn constants(&self) -> Vec<bool> {
+        self.members.iter().map(|member| matches!(member.source, Source::Constant(_))).collect()
+    }
+
     pub fn apply(&mut self, decoded: &[ArrayRef], rows: usize) -> Result<Vec<ArrayRef>> {
         self.apply_within(decoded, rows, None)
     }

@@ -15,7 +15,7 @@ use std::ops::Range;
 use arrow_array::ArrayRef;
 use arrow_schema::DataType;
 use crampon_host::{Host, Result};
-use crampon_model::FileFormat;
+use crampon_model::{FileFormat, RowGroupAnchor};
 
 pub(crate) use data_file::{
     Batch, BloomFilter, DataFile, Group, Runs, Statistics, Zone, count_rows, intersect_runs, push_run,
@@ -67,6 +67,7 @@ pub(crate) struct Request {
     pub leaves: Leaves,
     /// Ranges that tile the file give each row once.
     pub bytes: Range<u64>,
+    pub anchor: RowGroupAnchor,
     pub batch_size: usize,
     /// If not, positions may count from the start of the range, where that saves reading what lies before it.
     pub needs_positions: bool,
@@ -74,7 +75,7 @@ pub(crate) struct Request {
 
 impl Request {
     pub fn whole_file(leaves: Leaves, batch_size: usize) -> Self {
-        Self { leaves, bytes: 0..u64::MAX, batch_size, needs_positions: false }
+        Self { leaves, bytes: 0..u64::MAX, anchor: RowGroupAnchor::default(), batch_size, needs_positions: false }
     }
 }
 

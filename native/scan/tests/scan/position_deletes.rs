@@ -1,7 +1,7 @@
 //! Position delete files, deletion vectors and byte ranges.
 
 use crampon_host::{ErrorKind, Metric};
-use crampon_model::{DeleteFile, FileFormat, Relocation, ScanDescription, Schema, SplitDescription};
+use crampon_model::{DeleteFile, FileFormat, Relocation, RowGroupAnchor, ScanDescription, Schema, SplitDescription};
 use crampon_testkit::{arrays, files};
 use serde_json::json;
 
@@ -34,6 +34,23 @@ fn splits_of_any_size_give_each_row_once_and_count_positions_from_the_start_of_t
         assert_eq!(parts.flat_map(|part| fixture.rows(&scan, &part).unwrap()).collect::<Vec<_>>(), expected);
     }
     assert_eq!(fixture.context.metrics().get(Metric::DeletesLoaded), 1);
+}
+
+#[test]
+fn a_row_group_belongs_to_the_range_that_holds_its_anchor() {
+    let (fixture, scan, split) = numbered(FileFormat::Parquet, "data", 10);
+    let owners = |row_group_anchor| -> Vec<u64> {
+        let byte = |start| SplitDescription { start, length: Some(1), row_group_anchor, ..split.clone() };
+        let starts = 0..fixture.storage.content("data").len() as u64;
+        starts.filter(|start| fixture.count(&scan, &byte(*start)) == 10).collect()
+    };
+    let footer = parquet::file::metadata::ParquetMetaDataReader::new()
+        .parse_and_finish(&bytes::Bytes::from(fixture.storage.content("data").to_vec()))
+        .unwrap();
+    let chunk = footer.row_group(0).column(0);
+    assert_eq!(owners(RowGroupAnchor::FirstPage), [chunk.dictionary_page_offset().unwrap() as u64]);
+    assert_eq!(owners(RowGroupAnchor::FirstDataPage), [chunk.data_page_offset() as u64]);
+    assert_eq!(owners(RowGroupAnchor::Middle), [4 + chunk.compressed_size() as u64 / 2]);
 }
 
 #[test]

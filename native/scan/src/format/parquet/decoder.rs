@@ -18,6 +18,9 @@ use super::page_index::Page;
 use super::{ParquetFile, chunk, damaged, guarded, schema};
 use crate::format::{Batch, Group, Leaves, Runs, count_rows, push_run};
 
+/// Wide rows come in smaller batches, of about this many bytes.
+const BATCH_BYTES: u128 = 32 << 20;
+
 pub(super) struct GroupDecoder {
     /// Absent if no column is wanted.
     reader: Option<ParquetRecordBatchReader>,
@@ -64,7 +67,9 @@ impl GroupDecoder {
         let sizes = fetched.columns.iter().map(|(leaf, column)| chunk::check_pages(chunk(leaf), &column.bytes));
         let page_memory = file.input.host().budget.reserve(sizes.sum::<Result<u64>>()?)?;
         let levels = schema::levels(file, leaves, Some(fetched.group))?;
-        let batch_size = count_rows(&rows).min(file.batch_size as u64);
+        let stored: u128 = leaves.keys().map(|leaf| chunk(leaf).uncompressed_size().max(0) as u128).sum();
+        let affordable = (BATCH_BYTES * u128::from(group.rows) / stored.max(1)).clamp(1, file.batch_size as u128);
+        let batch_size = count_rows(&rows).min(affordable as u64);
         let selection = rows.last().filter(|_| count_rows(&rows) < group.rows).map(|last| {
             let ranges = rows.iter().map(|run| run.start as usize..run.end as usize);
             RowSelection::from_consecutive_ranges(ranges, last.end as usize)

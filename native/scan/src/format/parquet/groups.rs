@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use arrow_array::ArrayRef;
 use crampon_host::Result;
+use crampon_model::RowGroupAnchor;
 
 use super::decoder::GroupDecoder;
 use super::{ParquetFile, chunk, damaged, schema};
@@ -50,8 +51,7 @@ impl DataFile for ParquetFile {
     }
 }
 
-/// Picks the row groups whose middle byte is in the range. That is Java's rule, so the splits of one file can be shared
-/// between the two readers. The file's own row total is ignored, since some writers leave it at zero.
+/// Picks the row groups in the range. The file's own row total is ignored, since some writers leave it at zero.
 fn plan(file: &ParquetFile, request: &Request) -> Result<Vec<Group>> {
     schema::levels(file, &request.leaves, None)?;
     let file_size = file.input.length();
@@ -68,7 +68,14 @@ fn plan(file: &ParquetFile, request: &Request) -> Result<Vec<Group>> {
         if middle >= file_size {
             return Err(damaged(format_args!("row group {index} lies outside the file")));
         }
-        if request.bytes.contains(&middle) {
+        let anchor = match request.anchor {
+            RowGroupAnchor::Middle => middle,
+            RowGroupAnchor::FirstPage => chunks[0].start,
+            RowGroupAnchor::FirstDataPage => {
+                u64::try_from(group.column(0).data_page_offset()).unwrap_or(0).clamp(chunks[0].start, chunks[0].end)
+            }
+        };
+        if request.bytes.contains(&anchor) {
             request.leaves.keys().try_for_each(|leaf| chunk::check_supported(group.column(*leaf)))?;
             planned.push(Group { index, positions: start..end, rows: end - start });
         }

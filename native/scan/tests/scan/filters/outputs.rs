@@ -55,8 +55,12 @@ fn dictionary_columns_are_dictionaries_whatever_the_file_holds(format: FileForma
         assert_eq!(&arrow_cast::cast(encoded, plain.data_type()).unwrap(), plain);
     }
     // The file's own dictionary comes through, with the entry of the deleted row.
-    let entries = encoded[0].column(0).as_any_dictionary().values().len();
-    assert_eq!(entries, if format == FileFormat::Parquet { 2 } else { 1 });
+    let entries = |column: usize| encoded[0].column(column).as_any_dictionary().values();
+    let expected = if format == FileFormat::Parquet { ["a", "b"] } else { ["a", "a"] };
+    assert_eq!(entries(0).as_string::<i32>().iter().flatten().collect::<Vec<_>>(), expected);
+    assert_eq!(entries(2).len(), 1);
+    let reader = fixture.open(&scan, &split).unwrap();
+    assert_eq!([0, 1, 2, 3].map(|column| reader.is_constant(column)), [false, false, true, true]);
 }
 
 #[test]

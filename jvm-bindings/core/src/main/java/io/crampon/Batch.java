@@ -5,11 +5,15 @@ import java.util.List;
 
 /** Rows as columns in native memory. It is immutable, outlives its reader, and may be read by several threads. */
 public final class Batch implements AutoCloseable {
+    private static final long CONSTANT = -1;
+
     private final BatchMemory memory;
+    private final long[] marks;
     private final int rowCount;
     private final List<Column> columns;
 
-    Batch(long address, List<Field> fields) {
+    Batch(long address, List<Field> fields, long[] marks) {
+        this.marks = marks;
         NativeHandle handle = new NativeHandle("batch", address, Batch::nativeFree);
         int slots = Column.SLOTS * Field.countAll(fields);
         int[] numbers = new int[slots];
@@ -30,6 +34,16 @@ public final class Batch implements AutoCloseable {
 
     public Column column(int index) {
         return columns.get(index);
+    }
+
+    /** Whether the whole split has one value in this column, because it is a partition value, a default, or absent. */
+    public boolean isConstant(int index) {
+        return marks[index] == CONSTANT;
+    }
+
+    /** If two batches of one reader give the same number for a column, they have the same {@link Column#dictionary}. */
+    public long dictionaryId(int index) {
+        return marks[index];
     }
 
     /**

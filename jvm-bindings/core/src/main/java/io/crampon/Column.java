@@ -234,6 +234,21 @@ public final class Column {
         }
     }
 
+    /** A bit for each row, set unless it is null, from the lowest bit of the first word on. Spare bits are clear. */
+    public long[] validity() {
+        memory.enter();
+        long[] words = new long[(size + Long.SIZE - 1) / Long.SIZE];
+        if (validity != null) {
+            validity.copyBits(firstValidityBit, words, size);
+        } else if (shape != Shape.NONE) {
+            Arrays.fill(words, -1);
+        }
+        if (words.length > 0) {
+            words[words.length - 1] &= -1L >>> -size;
+        }
+        return words;
+    }
+
     public void copyBooleans(int row, boolean[] target, int at, int count) {
         checkCopy(row, target.length, at, count);
         NativeBuffer bits = values(Shape.BITS, "copyBooleans");
@@ -267,6 +282,16 @@ public final class Column {
     public void copyDoubles(int row, double[] target, int at, int count) {
         checkCopy(row, target.length, at, count);
         values(Shape.DOUBLES, "copyDoubles").copy(row, target, at, count);
+    }
+
+    public void copyFloatBits(int row, int[] target, int at, int count) {
+        checkCopy(row, target.length, at, count);
+        values(Shape.FLOATS, "copyFloatBits").copy(row, target, at, count);
+    }
+
+    public void copyDoubleBits(int row, long[] target, int at, int count) {
+        checkCopy(row, target.length, at, count);
+        values(Shape.DOUBLES, "copyDoubleBits").copy(row, target, at, count);
     }
 
     /** Copies what {@link #offset} returns, for a type whose rows vary in length. A whole column has size + 1. */

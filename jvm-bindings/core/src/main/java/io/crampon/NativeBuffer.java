@@ -3,6 +3,7 @@ package io.crampon;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.LongBuffer;
 
 /** One Arrow buffer of a batch. Every read of native memory is here, between the guard and its fence. */
 final class NativeBuffer {
@@ -33,6 +34,18 @@ final class NativeBuffer {
             }
         }
         Reference.reachabilityFence(memory);
+    }
+
+    /** Fills {@code words} with {@code count} bits, and whatever follows them in their last byte. */
+    void copyBits(int first, long[] words, int count) {
+        int shift = first & 7;
+        byte[] bytes = new byte[(words.length + 1) * Long.BYTES];
+        copy(first >>> 3, bytes, 0, (shift + count + 7) >>> 3);
+        LongBuffer source =
+                ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).asLongBuffer();
+        for (int index = 0; index < words.length; index++) {
+            words[index] = source.get(index) >>> shift | source.get(index + 1) << 1 << (63 - shift);
+        }
     }
 
     int getInt(int index) {

@@ -19,6 +19,16 @@ public record SplitDescription(String json) implements Serializable {
         return new Builder(path, format, fileSize);
     }
 
+    /** The byte of a Parquet row group that decides which range it belongs to. */
+    public enum RowGroupAnchor {
+        /** As in Iceberg Java and Spark, and by default. */
+        MIDDLE,
+        /** As in Trino. */
+        FIRST_PAGE,
+        /** As in Presto. */
+        FIRST_DATA_PAGE
+    }
+
     /**
      * Paths and file sizes are given as the manifests record them; a negative size means that it is not known. Every
      * delete that is added is applied: matching by sequence number and partition is the planner's job.
@@ -34,6 +44,13 @@ public record SplitDescription(String json) implements Serializable {
         /** Reads only a byte range. Ranges that tile the file return each row exactly once. */
         public Builder range(long start, long length) {
             split.set("start", start).set("length", length);
+            return this;
+        }
+
+        /** Must match any other reader that takes some of this file's ranges. */
+        public Builder rowGroupAnchor(RowGroupAnchor anchor) {
+            String name = Objects.requireNonNull(anchor, "anchor").name();
+            split.setString("row-group-anchor", name.toLowerCase(Locale.ROOT).replace('_', '-'));
             return this;
         }
 

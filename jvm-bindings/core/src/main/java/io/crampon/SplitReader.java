@@ -23,8 +23,9 @@ public final class SplitReader implements AutoCloseable {
      * has failed, every call fails.
      */
     public Batch next() {
-        long batch = handle.use(SplitReader::nativeNext);
-        return batch == 0 ? null : new Batch(batch, fields);
+        long[] marks = new long[fields.size()];
+        long batch = handle.use(reader -> nativeNext(reader, marks));
+        return batch == 0 ? null : new Batch(batch, fields, marks);
     }
 
     /**
@@ -45,7 +46,7 @@ public final class SplitReader implements AutoCloseable {
 
     private static native void nativeOpen(long reader, long scan, String split);
 
-    private static native long nativeNext(long reader);
+    private static native long nativeNext(long reader, long[] marks);
 
     private static native void nativeCancel(long reader);
 

@@ -1,14 +1,18 @@
 package io.crampon;
 
 import static io.crampon.Rows.assertFails;
+import static java.lang.Double.doubleToRawLongBits;
+import static java.lang.Float.floatToRawIntBits;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import java.lang.reflect.Array;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** {@link DifferentialTest} checks the getters; here the bulk copies must agree with them. */
@@ -43,11 +47,21 @@ class ColumnTest extends ScanFixture {
         int size = column.size();
         Field field = column.field();
         assertCopies(size, boolean[]::new, column::copyNulls, column::isNull);
+        assertArrayEquals(
+                IntStream.range(0, size).filter(row -> !column.isNull(row)).toArray(),
+                BitSet.valueOf(column.validity()).stream().toArray());
         switch (field.type()) {
             case BOOLEAN -> assertCopies(size, boolean[]::new, column::copyBooleans, column::getBoolean);
             case INT, DATE -> assertCopies(size, int[]::new, column::copyInts, column::getInt);
-            case FLOAT -> assertCopies(size, float[]::new, column::copyFloats, column::getFloat);
-            case DOUBLE -> assertCopies(size, double[]::new, column::copyDoubles, column::getDouble);
+            case FLOAT -> {
+                assertCopies(size, float[]::new, column::copyFloats, column::getFloat);
+                assertCopies(size, int[]::new, column::copyFloatBits, row -> floatToRawIntBits(column.getFloat(row)));
+            }
+            case DOUBLE -> {
+                assertCopies(size, double[]::new, column::copyDoubles, column::getDouble);
+                assertCopies(
+                        size, long[]::new, column::copyDoubleBits, row -> doubleToRawLongBits(column.getDouble(row)));
+            }
             case LIST, MAP -> assertCopies(size + 1, int[]::new, column::copyOffsets, column::offset);
             case STRING, BINARY, FIXED, UUID -> assertCopiesBytes(column);
             case STRUCT -> assertEquals(size, column.child(0).size());

@@ -1,0 +1,60 @@
+package io.crampon.presto;
+
+import com.facebook.presto.hive.CacheQuota;
+import com.facebook.presto.hive.HdfsContext;
+import com.facebook.presto.hive.HdfsEnvironment;
+import com.facebook.presto.hive.HiveFileContext;
+import com.facebook.presto.hive.filesystem.ExtendedFileSystem;
+import io.crampon.Storage;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+
+/** Reads through the catalog's file system, as the query's user and with its cache. */
+record HadoopStorage(HdfsEnvironment hadoop, HdfsContext context, boolean isCacheable) implements Storage {
+    @Override
+    public File open(String location, OptionalLong lengthHint) throws IOException {
+        try {
+            return hadoop.doAs(context.getIdentity().getUser(), () -> open(new Path(location)));
+        } catch (IOException | RuntimeException failure) {
+            throw failure;
+        } catch (Exception failure) {
+            throw new IOException(failure);
+        }
+    }
+
+    private File open(Path path) throws Exception {
+        ExtendedFileSystem fileSystem = hadoop.getFileSystem(context, path);
+        FileStatus status = fileSystem.getFileStatus(path);
+        FSDataInputStream input = fileSystem.openFile(
+                path,
+                new HiveFileContext(
+                        isCacheable,
+                        CacheQuota.NO_CACHE_CONSTRAINTS,
+                        Optional.empty(),
+                        OptionalLong.of(status.getLen()),
+                        OptionalLong.empty(),
+                        OptionalLong.empty(),
+                        status.getModificationTime(),
+                        false));
+        return new File() {
+            @Override
+            public long length() {
+                return status.getLen();
+            }
+
+            @Override
+            public void read(long offset, byte[] buffer) throws IOException {
+                input.readFully(offset, buffer);
+            }
+
+            @Override
+            public void close() throws IOException {
+                input.close();
+            }
+        };
+    }
+}

@@ -1,0 +1,61 @@
+package io.crampon.workertest;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+
+/** How each server is set up. Paths start from the root of the checkout. */
+public enum Engine {
+    TRINO("Trino", "io.trino.spi.Plugin", "io.trino.plugin.iceberg.IcebergPlugin"),
+    PRESTO("Presto", "com.facebook.presto.spi.Plugin", "com.facebook.presto.iceberg.IcebergPlugin");
+
+    final String title;
+    final String pluginInterface;
+    final String stockPlugin;
+
+    Engine(String title, String pluginInterface, String stockPlugin) {
+        this.title = title;
+        this.pluginInterface = pluginInterface;
+        this.stockPlugin = stockPlugin;
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+
+    List<String> java() {
+        if (this == TRINO) {
+            String java = Path.of("target/jdk-25/bin/java").toAbsolutePath().toString();
+            return List.of(java, "--add-modules=jdk.incubator.vector", "-Dconfig=etc/config.properties");
+        }
+        Path options = Path.of("jvm-bindings/presto/jvm.config").toAbsolutePath();
+        return List.of(System.getProperty("java.home") + "/bin/java", "@" + options);
+    }
+
+    String config(int port) {
+        String common = "http-server.http.port=%d%nplugin.dir=plugin%ntask.concurrency=2%n".formatted(port);
+        return common + (this == PRESTO ? "optimizer.ignore-stats-calculator-failures=true" : """
+                node.environment=test
+                node.bind-ip=127.0.0.1
+                node.internal-address=127.0.0.1
+                discovery.uri=http://127.0.0.1:%d
+                """.formatted(port));
+    }
+
+    /** All catalogs see the same tables. */
+    String catalog(String connector, Path warehouse) {
+        return "connector.name=" + connector + (this == PRESTO ? """
+
+                iceberg.catalog.type=hadoop
+                iceberg.catalog.warehouse=file://%s
+                """ : """
+
+                iceberg.catalog.type=TESTING_FILE_METASTORE
+                iceberg.register-table-procedure.enabled=true
+                hive.metastore.catalog.dir=file://%s
+                fs.local.enabled=true
+                local.location=/
+                """).formatted(warehouse);
+    }
+}

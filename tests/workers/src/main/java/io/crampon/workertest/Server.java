@@ -1,0 +1,132 @@
+package io.crampon.workertest;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Table;
+
+/** A server in a process of its own, with the stock Iceberg plugin and ours, and catalogs on one warehouse. */
+public final class Server implements AutoCloseable {
+    public static final String STOCK = "stock";
+    public static final String CRAMPON = "crampon";
+    public static final String SECOND = "second";
+
+    public final Engine engine;
+    public final Client client;
+    private final Path folder;
+    private final Process process;
+
+    public Server(Engine engine, Path folder, String... javaOptions) throws IOException {
+        this.engine = engine;
+        this.folder = folder.toAbsolutePath();
+        int port = freePort();
+        installPlugins();
+        write("etc/config.properties", engine.config(port));
+        for (var catalog : Map.of(STOCK, "iceberg", CRAMPON, "crampon_iceberg", SECOND, "crampon_iceberg")
+                .entrySet()) {
+            write(
+                    "etc/catalog/" + catalog.getKey() + ".properties",
+                    engine.catalog(catalog.getValue(), this.folder.resolve("warehouse")));
+        }
+        Path built = Path.of("tests", engine + "-server", "target").toAbsolutePath();
+        List<String> command = new ArrayList<>(engine.java());
+        command.addAll(List.of(javaOptions));
+        command.addAll(List.of(
+                "-Duser.timezone=UTC",
+                "-cp",
+                built.resolve("classes") + ":" + Files.readString(built.resolve("classpath"))));
+        command.add("io.crampon.servers." + engine.title);
+        Files.createDirectories(this.folder.resolve("warehouse/lake"));
+        process = new ProcessBuilder(command)
+                .directory(folder.toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(logFile().toFile())
+                .start();
+        client = new Client(engine, URI.create("http://127.0.0.1:" + port));
+        Await.until(
+                Duration.ofMinutes(4),
+                "the server to start",
+                () -> log().contains("SERVER STARTED") || !process.isAlive());
+        if (!process.isAlive()) {
+            throw new IllegalStateException(engine + " did not start:\n" + log());
+        }
+        if (engine == Engine.TRINO) {
+            client.run(STOCK, "CREATE SCHEMA IF NOT EXISTS lake");
+        }
+    }
+
+    /** Where to write a table that {@link #register} will make visible. */
+    public Path location(String table) {
+        return folder.resolve(engine == Engine.TRINO ? "tables" : "warehouse/lake")
+                .resolve(table);
+    }
+
+    public void register(String name, Table table) {
+        if (engine == Engine.TRINO) {
+            Path metadata =
+                    Path.of(((HasTableOperations) table).operations().current().metadataFileLocation());
+            client.run(
+                    STOCK,
+                    "CALL system.register_table('lake', '%s', '%s', '%s')"
+                            .formatted(name, table.location(), metadata.getFileName()));
+        }
+    }
+
+    public long pid() {
+        return process.pid();
+    }
+
+    public String log() throws IOException {
+        return Files.readString(logFile());
+    }
+
+    private Path logFile() {
+        return folder.resolve("server.log");
+    }
+
+    /** The stock folder has the same libraries as ours, with the stock connector's jar in place of Crampon's. */
+    private void installPlugins() throws IOException {
+        Path built = Path.of("jvm-bindings", engine.toString(), "target").toAbsolutePath();
+        Path stock = Files.createDirectories(folder.resolve("plugin/iceberg"));
+        Files.createSymbolicLink(folder.resolve("plugin/crampon"), built.resolve("plugin"));
+        try (Stream<Path> jars =
+                Stream.concat(Files.list(built.resolve("plugin")), Files.list(built.resolve("stock")))) {
+            for (Path jar : jars.filter(jar -> !jar.endsWith("crampon-" + engine + ".jar"))
+                    .toList()) {
+                Files.createSymbolicLink(stock.resolve(jar.getFileName()), jar);
+            }
+        }
+        write("plugin/iceberg/services/META-INF/services/" + engine.pluginInterface, engine.stockPlugin);
+    }
+
+    private void write(String name, String text) throws IOException {
+        Files.createDirectories(folder.resolve(name).getParent());
+        Files.writeString(folder.resolve(name), text);
+    }
+
+    private static int freePort() throws IOException {
+        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return socket.getLocalPort();
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        process.destroyForcibly().onExit().join();
+        // JUnit would warn of each link.
+        try (Stream<Path> files = Files.walk(folder.resolve("plugin"))) {
+            for (Path link : files.filter(Files::isSymbolicLink).toList()) {
+                Files.delete(link);
+            }
+        }
+    }
+}
