@@ -112,6 +112,7 @@
                 <goal>shade</goal>
               </goals>
               <configuration>
+                <createDependencyReducedPom>false</createDependencyReducedPom>
                 <outputFile>${project.build.directory}/plugin/${project.artifactId}.jar</outputFile>
                 <artifactSet>
                   <includes>

@@ -39,6 +39,7 @@ final class CramponConnectorFactory implements ConnectorFactory {
 
         List<PropertyMetadata<?>> properties = new ArrayList<>(stock.getSessionProperties());
         properties.add(PropertyMetadata.booleanProperty(Scans.ENABLED, Scans.ENABLED_DESCRIPTION, true, false));
+        properties.add(PropertyMetadata.booleanProperty(Scans.ALL_SPLITS, Scans.ALL_SPLITS_DESCRIPTION, false, false));
         Set<SystemTable> tables = new HashSet<>(stock.getSystemTables());
         tables.add(new ScansTable(scans, context.getCurrentNode().getNodeIdentifier()));
         return Overrides.of(

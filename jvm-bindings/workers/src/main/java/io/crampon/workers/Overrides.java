@@ -9,7 +9,7 @@ import java.util.function.Supplier;
 public final class Overrides {
     private Overrides() {}
 
-    /** An object that behaves as {@code stock}, except that the getters named in {@code getters} are answered by them. */
+    /** An object that behaves as {@code stock}, but for the methods that {@code getters} names. */
     public static <T> T of(Class<T> type, T stock, Map<String, Supplier<?>> getters) {
         return type.cast(Proxy.newProxyInstance(
                 Overrides.class.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {

@@ -25,7 +25,7 @@ public final class Source {
                 .specId(0);
     }
 
-    /** Only identity partitions matter to a reader, so it gets a spec of just those. The value is Iceberg's, or null. */
+    /** A reader needs only the identity partitions, so its spec has just those. The value is Iceberg's, or null. */
     public void addIdentity(Types.NestedField field, Object value) {
         int id = nextPartitionFieldId++;
         specFields.add("{\"source-id\":" + field.fieldId() + ",\"field-id\":" + id + ",\"name\":\"p" + id

@@ -18,8 +18,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Starts Presto from the {@code etc} and {@code plugin} folders. Its usual main class also opens JMX and Thrift ports on
- * every interface, which no setting prevents, so this uses its test server and gives that no Thrift transport.
+ * Starts Presto from the {@code etc} and {@code plugin} folders. Its usual main class also opens JMX and Thrift ports
+ * on every interface, which no setting prevents, so this uses its test server and gives that no Thrift transport.
  */
 public final class Presto {
     private Presto() {}

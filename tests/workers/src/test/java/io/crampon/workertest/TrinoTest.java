@@ -31,9 +31,9 @@ class TrinoTest extends WorkerCase {
 
     @Test
     void appliesPredicatesOnItsOwnTypes() {
-        assertSame(
-                "SELECT id FROM parquet WHERE token > UUID '90000000-0000-0000-0000-000000000000' AND clock < TIME '12:00:00.000001'"
-                        + " AND instant >= TIMESTAMP '1969-12-31 23:59:59.999999 +01:00'");
+        assertSame("SELECT id FROM parquet WHERE token > UUID '90000000-0000-0000-0000-000000000000'"
+                + " AND clock < TIME '12:00:00.000001'"
+                + " AND instant >= TIMESTAMP '1969-12-31 23:59:59.999999 +01:00'");
     }
 
     @ParameterizedTest
@@ -41,10 +41,13 @@ class TrinoTest extends WorkerCase {
     void followsItsOwnNestedChanges(String format) {
         String table = "changed_" + format;
         execute(
-                "CREATE TABLE %s (id int, s row(a int, b varchar, gone real, deep row(c real)), l array(row(d int, e varchar)), m map(varchar, row(f decimal(5, 1), g int))) WITH (format = '%s')"
-                        .formatted(table, format),
+                "CREATE TABLE %s (id int, s row(a int, b varchar, gone real, deep row(c real)),"
+                        + " l array(row(d int, e varchar)), m map(varchar, row(f decimal(5, 1), g int)))"
+                        + " WITH (format = '%s')".formatted(table, format),
                 "INSERT INTO " + table
-                        + " VALUES (1, ROW(1, 'b', 1.5, ROW(2.5)), ARRAY[ROW(3, 'e'), NULL], MAP(ARRAY['k'], ARRAY[ROW(4.5, 6)])), (2, NULL, NULL, NULL), (3, ROW(NULL, NULL, NULL, NULL), ARRAY[], MAP())");
+                        + " VALUES (1, ROW(1, 'b', 1.5, ROW(2.5)), ARRAY[ROW(3, 'e'), NULL],"
+                        + " MAP(ARRAY['k'], ARRAY[ROW(4.5, 6)])), (2, NULL, NULL, NULL),"
+                        + " (3, ROW(NULL, NULL, NULL, NULL), ARRAY[], MAP())");
         for (String change : new String[] {
             "ADD COLUMN s.added bigint", "DROP COLUMN s.gone", "RENAME COLUMN s.b TO renamed",
                     "ALTER COLUMN s.a SET DATA TYPE bigint",
@@ -55,9 +58,9 @@ class TrinoTest extends WorkerCase {
         }) {
             execute("ALTER TABLE " + table + " " + change);
         }
-        execute(
-                "INSERT INTO " + table
-                        + " VALUES (4, ROW(5000000000, 'r', ROW(1e100), 7, 'back'), ARRAY[ROW(8, DATE '2020-02-29')], MAP(ARRAY['k'], ARRAY[ROW(-9.5, 1)]), 'f')");
+        execute("INSERT INTO " + table
+                + " VALUES (4, ROW(5000000000, 'r', ROW(1e100), 7, 'back'),"
+                + " ARRAY[ROW(8, DATE '2020-02-29')], MAP(ARRAY['k'], ARRAY[ROW(-9.5, 1)]), 'f')");
         assertSame("SELECT * FROM " + table);
         assertSame("SELECT key, s.renamed, s.gone, s.deep.c FROM " + table + " WHERE s.a >= 1");
     }
@@ -74,9 +77,11 @@ class TrinoTest extends WorkerCase {
     void readsFormatThree() {
         execute(
                 """
-                CREATE TABLE three WITH (format_version = 3) AS SELECT id, CAST(moment AS timestamp(9)) AS moment, CAST(instant AS timestamp(9) with time zone) AS instant,
-                  CAST(words AS variant) AS anything FROM parquet""",
-                "INSERT INTO three VALUES (-1, TIMESTAMP '1969-12-31 23:59:59.999999999', TIMESTAMP '1960-01-01 00:00:00.123456789 UTC', NULL)",
+                CREATE TABLE three WITH (format_version = 3) AS SELECT id, CAST(moment AS timestamp(9)) AS moment,
+                  CAST(instant AS timestamp(9) with time zone) AS instant, CAST(words AS variant) AS anything
+                FROM parquet""",
+                "INSERT INTO three VALUES (-1, TIMESTAMP '1969-12-31 23:59:59.999999999',"
+                        + " TIMESTAMP '1960-01-01 00:00:00.123456789 UTC', NULL)",
                 "DELETE FROM three WHERE id % 4 = 0",
                 "UPDATE three SET id = id + 100000 WHERE id % 4 = 1",
                 "ALTER TABLE three ADD COLUMN filled integer DEFAULT 7");

@@ -65,7 +65,8 @@ abstract class WorkerCase extends ServerCase {
             strings = {
                 "id BETWEEN 4990 AND 5010",
                 "flag AND number IN (1, 2, 3)",
-                "number NOT IN (1, 2, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31, 33, 35) OR number IS NULL",
+                "number NOT IN (1, 2, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31, 33, 35)"
+                        + " OR number IS NULL",
                 "fraction > 3 AND single <= 0",
                 "NOT (fraction > 3) AND single <> 1",
                 "fraction = 0 AND single IS NOT NULL",
@@ -86,8 +87,8 @@ abstract class WorkerCase extends ServerCase {
         TableWriter writer = pairs("clustered", Map.of("write.parquet.row-group-size-bytes", "20000"));
         writer.append(null, pairs(0, 100_000));
         server.register("clustered", writer.table);
-        String join =
-                "SELECT text FROM clustered JOIN (SELECT id FROM parquet WHERE note IN ('note 10001', 'note 10007')) USING (id)";
+        String join = "SELECT text FROM clustered"
+                + " JOIN (SELECT id FROM parquet WHERE note IN ('note 10001', 'note 10007')) USING (id)";
         for (String sql : List.of("SELECT text FROM clustered WHERE id IN (5, 77777)", join)) {
             JsonNode statistics = client.statistics(assertSame(sql, dynamicFiltering()));
             assertTrue(statistics.get("processedInputPositions").asLong() < 20, sql);
@@ -117,7 +118,8 @@ abstract class WorkerCase extends ServerCase {
     @Test
     void writesThroughTheStockConnector() {
         execute(
-                "CREATE TABLE written WITH (partitioning = ARRAY['kind']) AS SELECT id, number % 2 AS kind, note FROM parquet",
+                "CREATE TABLE written WITH (partitioning = ARRAY['kind'])"
+                        + " AS SELECT id, number % 2 AS kind, note FROM parquet",
                 "INSERT INTO written VALUES (-1, 9, 'new')", "DELETE FROM written WHERE id % 3 = 0");
         assertSame("SELECT * FROM written");
         assertRows("SELECT count_if(id % 3 = 0), min(id) FROM written", "[0,-1]");
@@ -125,9 +127,10 @@ abstract class WorkerCase extends ServerCase {
 
     @Test
     void readsEveryTypeOfPartitionValue() {
-        execute(
-                "CREATE TABLE parts WITH (partitioning = ARRAY['flag', 'number', 'fraction', 'price', 'huge', 'day', 'moment', 'word', 'bytes'])"
-                        + " AS SELECT id, flag, number, fraction, price, huge, day, moment, word, bytes FROM parquet WHERE id < 14");
+        execute("CREATE TABLE parts WITH (partitioning = ARRAY['flag', 'number', 'fraction', 'price', 'huge',"
+                + " 'day', 'moment', 'word', 'bytes'])"
+                + " AS SELECT id, flag, number, fraction, price, huge, day, moment, word, bytes"
+                + " FROM parquet WHERE id < 14");
         assertSame("SELECT * FROM parts");
     }
 
@@ -230,12 +233,14 @@ abstract class WorkerCase extends ServerCase {
                 "[\"Zola\"]",
                 "[null]");
         assertRows(
-                "SELECT count(DISTINCT collation_key(name, 'de_CI_AI')), count(DISTINCT collation_key(name, 'sv_CI_AI')) FROM "
+                "SELECT count(DISTINCT collation_key(name, 'de_CI_AI')),"
+                        + " count(DISTINCT collation_key(name, 'sv_CI_AI')) FROM "
                         + names,
                 "[3,4]");
         assertRows(
                 "SELECT count(*) FROM " + names
-                        + " JOIN (VALUES 'BACH') AS other (wanted) ON collation_key(name, 'UTF8_LCASE') = collation_key(wanted, 'UTF8_LCASE')",
+                        + " JOIN (VALUES 'BACH') AS other (wanted)"
+                        + " ON collation_key(name, 'UTF8_LCASE') = collation_key(wanted, 'UTF8_LCASE')",
                 "[2]");
         assertRows(
                 "SELECT collation_compare('ä', 'z', name) FROM (VALUES 'de', 'sv', NULL) AS names (name)",
@@ -243,13 +248,17 @@ abstract class WorkerCase extends ServerCase {
                 "[1]",
                 "[null]");
         assertRows(
-                "SELECT collation_contains(text, part, 'de_CI_AI'), collation_starts_with(text, part, 'de_CI_AI'), collation_ends_with(text, part, 'de_CI_AI')"
-                        + " FROM (VALUES ('Müller', 'MUL'), ('Müller', 'ULLER'), ('Müller', 'x')) AS pairs (text, part)",
+                "SELECT collation_contains(text, part, 'de_CI_AI'),"
+                        + " collation_starts_with(text, part, 'de_CI_AI'),"
+                        + " collation_ends_with(text, part, 'de_CI_AI')"
+                        + " FROM (VALUES ('Müller', 'MUL'), ('Müller', 'ULLER'), ('Müller', 'x'))"
+                        + " AS pairs (text, part)",
                 "[true,true,false]",
                 "[true,false,true]",
                 "[false,false,false]");
         assertRows(
-                "SELECT collation_like('Müller', 'm_LL%', 'de_CI'), collation_like('50%', '50!%', 'de', '!'), collation_like('500', '50!%', 'de', '!')",
+                "SELECT collation_like('Müller', 'm_LL%', 'de_CI'),"
+                        + " collation_like('50%', '50!%', 'de', '!'), collation_like('500', '50!%', 'de', '!')",
                 "[true,true,false]");
         assertEquals(
                 client.run(CRAMPON, "SELECT count(*) FROM parquet WHERE word LIKE 'wört 1%'")

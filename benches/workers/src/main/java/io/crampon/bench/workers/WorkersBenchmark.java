@@ -10,10 +10,20 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 
-/** Prints a line of JSON for each query on each engine. The argument is an empty folder to work in. */
+/** Prints a line of JSON for each query on each engine. Arguments: an empty folder; optionally a pattern of cases. */
 public final class WorkersBenchmark {
     private static final int WARM_UPS = 3;
     private static final int ROUNDS = 5;
+    private static final List<Case> CASES = List.of(
+            new Case("plain", "plain"),
+            new Case("position", "position"),
+            new Case("equality", "equality"),
+            new Case("orc-plain", "orc_plain"),
+            new Case("orc-position", "orc_position"),
+            new Case("pushed-filter", "plain WHERE part = 77"),
+            new Case("opaque-filter", "plain WHERE part % 100000 = 77"));
+
+    private record Case(String name, String source) {}
 
     private WorkersBenchmark() {}
 
@@ -21,7 +31,14 @@ public final class WorkersBenchmark {
         Path folder = Path.of(arguments[0]).toAbsolutePath();
         Data parquet = new Data(folder, "parquet");
         Data orc = new Data(folder, "orc");
+        String pattern = arguments.length > 1 ? arguments[1] : ".*";
         for (Engine engine : Engine.values()) {
+            List<Case> cases = CASES.stream()
+                    .filter(each -> (engine + "-" + each.name).matches(pattern))
+                    .toList();
+            if (cases.isEmpty()) {
+                continue;
+            }
             try (Server server = new Server(
                     engine,
                     folder.resolve(engine.toString()),
@@ -35,11 +52,7 @@ public final class WorkersBenchmark {
                 parquet.createTable(server, "equality", Deletes.EQUALITY);
                 orc.createTable(server, "orc_plain", Deletes.NONE);
                 orc.createTable(server, "orc_position", Deletes.POSITION);
-                for (String table : List.of("plain", "position", "equality", "orc_plain", "orc_position")) {
-                    race(server, table.replace('_', '-'), table);
-                }
-                race(server, "pushed-filter", "plain WHERE part = 77");
-                race(server, "opaque-filter", "plain WHERE part % 100000 = 77");
+                cases.forEach(each -> race(server, each.name, each.source));
             }
         }
     }
@@ -48,12 +61,14 @@ public final class WorkersBenchmark {
     private static void race(Server server, String name, String source) {
         String sql = "SELECT " + Data.SUMS + " FROM " + source;
         List<String> catalogs = List.of(Server.STOCK, Server.CRAMPON);
+        String[] allSplits =
+                server.engine == Engine.TRINO ? new String[] {"crampon.crampon_all_splits=true"} : new String[0];
         double[][] times = new double[2][ROUNDS];
         Client.Result[] results = new Client.Result[2];
         for (int round = -WARM_UPS; round < ROUNDS; round++) {
             for (int side : new int[] {round & 1, ~round & 1}) {
                 long start = System.nanoTime();
-                results[side] = server.client.run(catalogs.get(side), sql);
+                results[side] = server.client.run(catalogs.get(side), sql, allSplits);
                 times[side][Math.max(round, 0)] = (System.nanoTime() - start) / 1e6;
             }
             if (!results[0].rows().equals(results[1].rows())) {
@@ -64,7 +79,8 @@ public final class WorkersBenchmark {
         double crampon = median(times[1]);
         System.out.printf(
                 Locale.ROOT,
-                "{\"case\": \"%s-%s\", \"speedup\": %.2f, \"stock_ms\": %.0f, \"crampon_ms\": %.0f, \"native_splits\": %d}%n",
+                "{\"case\": \"%s-%s\", \"speedup\": %.2f, \"stock_ms\": %.0f, \"crampon_ms\": %.0f,"
+                        + " \"native_splits\": %d}%n",
                 server.engine,
                 name,
                 stock / crampon,
