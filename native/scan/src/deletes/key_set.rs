@@ -1,4 +1,4 @@
-//! Hash sets of equality keys.
+//! Sets of equality keys.
 
 use std::hash::{BuildHasher, Hash};
 
@@ -6,6 +6,7 @@ use crampon_host::{MemoryBudget, Reservation, Result};
 use hashbrown::DefaultHashBuilder;
 
 use super::cache::Cached;
+use super::dense_set::DenseSet;
 use super::keys::Keys;
 use super::table::{GROUP, Table, too_many_keys};
 
@@ -14,6 +15,8 @@ const LARGEST_FIRST_SIZE: u64 = 1 << 21;
 
 /// Keys of one list of types, in the three forms of [`Keys`].
 pub(super) struct KeySet {
+    /// Has the single numbers until they spread too far, and then `singles` has them all.
+    dense: DenseSet,
     singles: NumberSet<1>,
     pairs: NumberSet<2>,
     texts: TextSet,
@@ -21,7 +24,8 @@ pub(super) struct KeySet {
 
 impl Cached for KeySet {
     fn bytes(&self) -> u64 {
-        self.singles.table.bytes() + self.pairs.table.bytes() + self.texts.table.bytes() + self.texts.memory.bytes()
+        let numbers = self.dense.bytes() + self.singles.table.bytes() + self.pairs.table.bytes();
+        numbers + self.texts.table.bytes() + self.texts.memory.bytes()
     }
 }
 
@@ -29,6 +33,7 @@ impl KeySet {
     pub fn new(budget: &MemoryBudget) -> Result<Self> {
         let seed = Seed::default();
         Ok(Self {
+            dense: DenseSet::new(budget)?,
             singles: NumberSet { seed: seed.clone(), table: Table::new(budget)? },
             pairs: NumberSet { seed: seed.clone(), table: Table::new(budget)? },
             texts: TextSet { seed, table: Table::new(budget)?, text: Vec::new(), memory: budget.reserve(0)? },
@@ -36,29 +41,47 @@ impl KeySet {
     }
 
     pub fn len(&self) -> usize {
-        self.singles.table.len() + self.pairs.table.len() + self.texts.table.len()
+        self.dense.len() + self.singles.table.len() + self.pairs.table.len() + self.texts.table.len()
     }
 
     /// Adds a batch of keys, of about `expected` in all.
     pub fn insert(&mut self, keys: &Keys, expected: u64) -> Result<()> {
-        let room = if self.len() == 0 { expected.min(LARGEST_FIRST_SIZE) as usize } else { 0 };
+        let expected = expected.min(LARGEST_FIRST_SIZE) as usize;
+        let room = if self.len() == 0 { expected } else { 0 };
         let is_numeric = !keys.singles.is_empty() || !keys.pairs.is_empty();
-        self.singles.insert(&keys.singles, room)?;
+        self.insert_singles(&keys.singles, expected)?;
         self.pairs.insert(&keys.pairs, room)?;
         let texts: Vec<_> = keys.texts.iter().map(|(_, span)| &keys.text[span.clone()]).collect();
         self.texts.insert(&texts, if is_numeric { 0 } else { room })
     }
 
+    fn insert_singles(&mut self, keys: &[[u64; 1]], expected: usize) -> Result<()> {
+        // At one word for each key, the bitmap is still smaller than the table.
+        let most_words = expected.max(self.dense.len() + keys.len());
+        if self.singles.table.len() > 0 {
+            return self.singles.insert(keys, 0);
+        }
+        if !self.dense.try_insert(keys, most_words)? {
+            self.singles.insert(keys, most_words)?;
+            self.singles.insert(&self.dense.keys().collect::<Vec<_>>(), 0)?;
+            self.dense.clear()?;
+        }
+        Ok(())
+    }
+
     /// Adds the keys of a set of the same types.
     pub fn absorb(&mut self, other: &Self) -> Result<()> {
-        self.singles.insert(&other.singles.table.entries().copied().collect::<Vec<_>>(), 0)?;
+        self.insert_singles(&other.dense.keys().chain(other.singles.table.entries().copied()).collect::<Vec<_>>(), 0)?;
         self.pairs.insert(&other.pairs.table.entries().copied().collect::<Vec<_>>(), 0)?;
         self.texts.insert(&other.texts.table.entries().map(|entry| other.texts.key(entry)).collect::<Vec<_>>(), 0)
     }
 
     /// Sets the bit of each row whose key is in the set.
     pub fn mark(&self, keys: &Keys, deleted: &mut [u64]) {
-        self.singles.mark(&keys.singles, deleted);
+        match self.singles.table.len() {
+            0 => self.dense.mark(&keys.singles, deleted),
+            _ => self.singles.mark(&keys.singles, deleted),
+        }
         self.pairs.mark(&keys.pairs, deleted);
         self.texts.mark(keys, deleted);
     }
@@ -164,5 +187,49 @@ impl TextSet {
                 deleted[row / 64] |= u64::from(self.vacancy(&keys.text[span.clone()], hash).is_none()) << (row % 64);
             });
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use rand::rngs::SmallRng;
+    use rand::{Rng, SeedableRng};
+
+    use super::*;
+
+    fn singles(numbers: &[i64]) -> Keys {
+        Keys { singles: numbers.iter().map(|number| [*number as u64]).collect(), ..Keys::default() }
+    }
+
+    #[test]
+    fn integers_are_found_in_the_bitmap_in_the_table_and_after_moving_between_them() {
+        let budget = MemoryBudget::unlimited();
+        let mut forms = HashSet::new();
+        for seed in 0..300 {
+            let mut random = SmallRng::seed_from_u64(seed);
+            let middle = [0, -64, i64::MIN, i64::MAX, random.random()][seed as usize % 5];
+            let (mut sets, mut expected) = ([(); 2].map(|()| KeySet::new(&budget).unwrap()), HashSet::new());
+            let mut probes = vec![0, 1, -1, i64::MIN, i64::MAX];
+            for batch in 0..8 {
+                let spread = if random.random_ratio(1, 10) { 1 << 40 } else { 100 << (batch / 2) };
+                let mut draw = |_| middle.saturating_add(random.random_range(-spread..spread));
+                let numbers: Vec<_> = (0..50).map(&mut draw).collect();
+                probes.extend((0..50).map(draw).chain(numbers.iter().copied()));
+                sets[batch % 2].insert(&singles(&numbers), seed % 2 * 200).unwrap();
+                expected.extend(numbers.into_iter().filter(|number| *number != 0));
+            }
+            let [mut set, other] = sets;
+            forms.insert((set.dense.len() > 0, other.dense.len() > 0));
+            set.absorb(&other).unwrap();
+            let mut marks = vec![0; probes.len().div_ceil(64)];
+            set.mark(&singles(&probes), &mut marks);
+            assert_eq!(set.len(), expected.len(), "seed {seed}");
+            for (row, probe) in probes.iter().enumerate() {
+                assert_eq!(marks[row / 64] >> (row % 64) & 1 == 1, expected.contains(probe), "seed {seed}: {probe}");
+            }
+        }
+        assert_eq!(forms.len(), 4);
     }
 }

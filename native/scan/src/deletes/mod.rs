@@ -1,6 +1,7 @@
 //! Loads a split's deletes and says which rows of a batch survive them.
 
 mod cache;
+mod dense_set;
 mod equality;
 mod key_set;
 mod keys;

@@ -65,7 +65,7 @@ fn a_row_group_or_key_set_beyond_the_limit_fails_and_gives_its_memory_back() {
     let (mut fixture, scan, split) = noise(10_000);
     fixture.context = Context::new(ContextOptions { memory_limit: Some(200_000), ..ContextOptions::default() });
     assert_fails(fixture.rows(&scan, &split), ErrorKind::MemoryLimit, &["data", "200000"]);
-    let keys = fixture.equality("keys", &scan.schema.fields[..1], &[1], numbers(0..30_000));
+    let keys = fixture.equality("keys", &scan.schema.fields[..1], &[1], numbers((0..30_000).map(|key| key << 20)));
     assert_fails(fixture.open(&scan, &with_deletes(&split, &[keys])), ErrorKind::MemoryLimit, &["keys"]);
     assert_eq!((fixture.context.budget().used(), fixture.storage.open_files()), (0, 0));
 }

@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Makes the stock Iceberg connector, with another reader, one more session property and one more system table. */
+/** Makes the stock Iceberg connector, with another reader, two more session properties and one more system table. */
 final class CramponConnectorFactory implements ConnectorFactory {
     @Override
     public String getName() {

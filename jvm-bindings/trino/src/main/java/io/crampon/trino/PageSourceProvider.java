@@ -6,6 +6,7 @@ import io.crampon.workers.Overrides;
 import io.crampon.workers.Scans;
 import io.trino.plugin.base.metrics.LongCount;
 import io.trino.plugin.iceberg.IcebergColumnHandle;
+import io.trino.plugin.iceberg.IcebergFileFormat;
 import io.trino.plugin.iceberg.IcebergFileSystemFactory;
 import io.trino.plugin.iceberg.IcebergSessionProperties;
 import io.trino.plugin.iceberg.IcebergSplit;
@@ -80,6 +81,11 @@ record PageSourceProvider(
                                     .map(IcebergColumnHandle::getId)
                                     .toList())) {
                 throw new UnsupportedOperationException("the query needs only a file's row count");
+            }
+            if (split.deletes().isEmpty()
+                    && split.fileFormat() == IcebergFileFormat.PARQUET
+                    && !session.getProperty(Scans.ALL_SPLITS, Boolean.class)) {
+                throw new UnsupportedOperationException("the stock reader is faster on Parquet without deletes");
             }
             Splits splits = new Splits(schema, types);
             IcebergTableCredentials keys = (IcebergTableCredentials) credentials.orElseThrow();

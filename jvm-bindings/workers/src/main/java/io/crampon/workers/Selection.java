@@ -13,7 +13,7 @@ import org.apache.iceberg.types.Types;
 
 /** The columns and struct fields that an engine asks for, and where each is in the batches. */
 public final class Selection {
-    private static final int BATCH_ROWS = 4096;
+    private static final int BATCH_ROWS = 8192;
 
     private final Schema schema;
     private final Schema projection;

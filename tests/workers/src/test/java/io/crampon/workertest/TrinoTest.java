@@ -1,5 +1,6 @@
 package io.crampon.workertest;
 
+import static io.crampon.workertest.Server.CRAMPON;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import java.io.IOException;
@@ -88,6 +89,16 @@ class TrinoTest extends WorkerCase {
         assertSame("SELECT id, moment, instant, CAST(anything AS json), filled FROM three");
         assertSame("SELECT id FROM three WHERE moment = TIMESTAMP '1969-12-31 23:59:59.999999999'");
         assertFallsBack("$row_id", "SELECT id, \"$row_id\" FROM three");
+    }
+
+    @Test
+    void leavesParquetWithoutDeletesToTheStockReaderByDefault() {
+        execute("CREATE TABLE untouched AS SELECT id, note FROM parquet");
+        String sql = "SELECT max(note) FROM untouched";
+        assertEquals(0, client.metric(server.client.run(CRAMPON, sql), NATIVE_SPLITS));
+        assertSame(sql);
+        execute("DELETE FROM untouched WHERE id % 2 = 0");
+        assertEquals(0, client.metric(server.client.run(CRAMPON, sql), FALLBACK_SPLITS));
     }
 
     @Test

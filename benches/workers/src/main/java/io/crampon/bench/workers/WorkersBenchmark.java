@@ -12,8 +12,8 @@ import java.util.Locale;
 
 /** Prints a line of JSON for each query on each engine. Arguments: an empty folder; optionally a pattern of cases. */
 public final class WorkersBenchmark {
-    private static final int WARM_UPS = 3;
-    private static final int ROUNDS = 5;
+    private static final int WARM_UPS = 4;
+    private static final int ROUNDS = 7;
     private static final List<Case> CASES = List.of(
             new Case("plain", "plain"),
             new Case("position", "position"),
@@ -61,14 +61,13 @@ public final class WorkersBenchmark {
     private static void race(Server server, String name, String source) {
         String sql = "SELECT " + Data.SUMS + " FROM " + source;
         List<String> catalogs = List.of(Server.STOCK, Server.CRAMPON);
-        String[] allSplits =
-                server.engine == Engine.TRINO ? new String[] {"crampon.crampon_all_splits=true"} : new String[0];
+        Client client = server.client.withAllSplits();
         double[][] times = new double[2][ROUNDS];
         Client.Result[] results = new Client.Result[2];
         for (int round = -WARM_UPS; round < ROUNDS; round++) {
             for (int side : new int[] {round & 1, ~round & 1}) {
                 long start = System.nanoTime();
-                results[side] = server.client.run(catalogs.get(side), sql, allSplits);
+                results[side] = client.run(catalogs.get(side), sql);
                 times[side][Math.max(round, 0)] = (System.nanoTime() - start) / 1e6;
             }
             if (!results[0].rows().equals(results[1].rows())) {
