@@ -68,7 +68,8 @@ public final class Client {
                 .header(header("Catalog"), catalog)
                 .header(header("Schema"), "lake")
                 .header(header("Client-Capabilities"), "PARAMETRIC_DATETIME");
-        for (String property : Stream.concat(defaults.stream(), Stream.of(session)).toList()) {
+        for (String property :
+                Stream.concat(defaults.stream(), Stream.of(session)).toList()) {
             request.header(header("Session"), property);
         }
         return send(request.POST(HttpRequest.BodyPublishers.ofString(sql)));
