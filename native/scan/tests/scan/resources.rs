@@ -74,8 +74,9 @@ fn a_row_group_or_key_set_beyond_the_limit_fails_and_gives_its_memory_back() {
 fn the_cache_keeps_what_is_recent_or_in_use_and_stays_within_its_bound() {
     let (mut fixture, fields) = (Fixture::new(10_000), [field(1, "key", "long")]);
     let (scan, split) = (scan_of(&fields), fixture.data("data", &fields, numbers(0..2)));
-    let splits =
-        ["a", "b", "c"].map(|path| with_deletes(&split, &[fixture.equality(path, &fields, &[1], numbers(1..1000))]));
+    // Keys far apart, so that a set outweighs the cache's charge for an entry.
+    let keys = || numbers((0..1000).map(|key| (key << 20) + 1));
+    let splits = ["a", "b", "c"].map(|path| with_deletes(&split, &[fixture.equality(path, &fields, &[1], keys())]));
     let loads_after = |fixture: &Fixture, order: &[usize]| {
         order.iter().for_each(|index| fixture.assert_reads(&scan, &splits[*index], numbers([0])));
         fixture.context.metrics().get(Metric::DeletesLoaded)
