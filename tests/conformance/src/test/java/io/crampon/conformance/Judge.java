@@ -77,13 +77,19 @@ final class Judge {
         UTF8String right = UTF8String.fromBytes(literal);
         List<Object> expected;
         try {
-            expected = List.of(
+            expected = Watchdog.finish(() -> List.of(
                     CollationSupport.Contains.exec(left, right, id),
                     CollationSupport.StartsWith.exec(left, right, id),
                     CollationSupport.EndsWith.exec(left, right, id),
-                    CollationSupport.StringInstr.exec(left, right, id));
+                    CollationSupport.StringInstr.exec(left, right, id)));
         } catch (IndexOutOfBoundsException e) {
             // ICU4J's search fails on a few strings, so Spark has no answer to agree with.
+            UNANSWERED.increment();
+            return false;
+        }
+        if (expected == null) {
+            System.out.println(
+                    "Spark's search never ends: " + show(text, literal).get());
             UNANSWERED.increment();
             return false;
         }
