@@ -42,9 +42,9 @@ class TrinoTest extends WorkerCase {
     void followsItsOwnNestedChanges(String format) {
         String table = "changed_" + format;
         execute(
-                "CREATE TABLE %s (id int, s row(a int, b varchar, gone real, deep row(c real)),"
+                "CREATE TABLE " + table + " (id int, s row(a int, b varchar, gone real, deep row(c real)),"
                         + " l array(row(d int, e varchar)), m map(varchar, row(f decimal(5, 1), g int)))"
-                        + " WITH (format = '%s')".formatted(table, format),
+                        + " WITH (format = '" + format + "')",
                 "INSERT INTO " + table
                         + " VALUES (1, ROW(1, 'b', 1.5, ROW(2.5)), ARRAY[ROW(3, 'e'), NULL],"
                         + " MAP(ARRAY['k'], ARRAY[ROW(4.5, 6)])), (2, NULL, NULL, NULL),"
