@@ -7,7 +7,6 @@ import com.ibm.icu.text.Collator;
 import com.ibm.icu.text.RuleBasedCollator;
 import com.ibm.icu.text.StringSearch;
 import java.nio.charset.StandardCharsets;
-import java.text.StringCharacterIterator;
 import java.util.stream.LongStream;
 
 /**
@@ -65,8 +64,8 @@ final class Icu4jReference {
     /** The start and end in code points of the first match, or of the last if it ends the text; -1 if there is none. */
     long find(byte[] textBytes, byte[] pattern, boolean atEnd) {
         String text = new String(textBytes, StandardCharsets.UTF_8);
-        StringSearch search = new StringSearch(
-                new String(pattern, StandardCharsets.UTF_8), new StringCharacterIterator(text), collator);
+        StringSearch search =
+                new StringSearch(new String(pattern, StandardCharsets.UTF_8), new WatchedText(text), collator);
         int start = atEnd ? search.last() : search.first();
         int end = start + search.getMatchLength();
         if (start == StringSearch.DONE || (atEnd && end != text.length())) {

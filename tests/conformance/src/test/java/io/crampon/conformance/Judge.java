@@ -73,23 +73,8 @@ final class Judge {
 
     /** Tells whether there was a match. */
     boolean checkSearch(byte[] text, byte[] literal) {
-        UTF8String left = UTF8String.fromBytes(text);
-        UTF8String right = UTF8String.fromBytes(literal);
-        List<Object> expected;
-        try {
-            expected = Watchdog.finish(() -> List.of(
-                    CollationSupport.Contains.exec(left, right, id),
-                    CollationSupport.StartsWith.exec(left, right, id),
-                    CollationSupport.EndsWith.exec(left, right, id),
-                    CollationSupport.StringInstr.exec(left, right, id)));
-        } catch (IndexOutOfBoundsException e) {
-            // ICU4J's search fails on a few strings, so Spark has no answer to agree with.
-            UNANSWERED.increment();
-            return false;
-        }
+        List<Object> expected = searchInSpark(UTF8String.fromBytes(text), UTF8String.fromBytes(literal));
         if (expected == null) {
-            System.out.println(
-                    "Spark's search never ends: " + show(text, literal).get());
             UNANSWERED.increment();
             return false;
         }
@@ -104,6 +89,19 @@ final class Judge {
                 show(text, literal));
         SEARCHES.add(expected.size());
         return expected.get(0).equals(true);
+    }
+
+    /** Null where ICU4J's search fails or never ends, so that Spark has no answer to agree with. */
+    private List<Object> searchInSpark(UTF8String text, UTF8String literal) {
+        try {
+            return Watchdog.finish(() -> List.of(
+                    CollationSupport.Contains.exec(text, literal, id),
+                    CollationSupport.StartsWith.exec(text, literal, id),
+                    CollationSupport.EndsWith.exec(text, literal, id),
+                    CollationSupport.StringInstr.exec(text, literal, id)));
+        } catch (IndexOutOfBoundsException e) {
+            return null;
+        }
     }
 
     private Supplier<String> show(byte[]... texts) {
