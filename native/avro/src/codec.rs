@@ -2,7 +2,7 @@
 
 use std::io::{self, Read, Write};
 
-use crampon_host::{Error, Result};
+use crampon_host::{Error, ErrorKind, Result};
 
 /// Writers close a block at about 64 KiB, though a few put a whole manifest in one.
 pub(crate) const MAX_BLOCK_BYTES: usize = 256 << 20;
@@ -43,8 +43,15 @@ impl Codec {
                 zstd::Decoder::with_buffer(data).and_then(|decoder| read_at_most(decoder, MAX_BLOCK_BYTES, buffer))
             }
         };
-        outcome.map_err(|cause| Error::corrupt(format!("cannot decompress an Avro block: {cause}")))
+        outcome.map_err(|cause| decompression_error("an Avro block", &cause))
     }
+}
+
+/// Tells a lack of memory from damage.
+#[doc(hidden)]
+pub fn decompression_error(subject: &str, cause: &io::Error) -> Error {
+    let kind = if cause.kind() == io::ErrorKind::OutOfMemory { ErrorKind::MemoryLimit } else { ErrorKind::Corrupt };
+    Error::new(kind, format!("cannot decompress {subject}: {cause}"))
 }
 
 /// Reads a decompressor to its end, unless that takes more than `limit` bytes.
@@ -64,6 +71,7 @@ fn snappy(data: &[u8], buffer: &mut Vec<u8>) -> io::Result<()> {
     let (compressed, checksum) = data.split_last_chunk().ok_or(io::ErrorKind::UnexpectedEof)?;
     let length = snap::raw::decompress_len(compressed)?;
     check_length(length, MAX_BLOCK_BYTES)?;
+    buffer.try_reserve_exact(length)?;
     buffer.resize(length, 0);
     snap::raw::Decoder::new().decompress(compressed, buffer)?;
     let mut actual = flate2::Crc::new();

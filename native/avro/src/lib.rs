@@ -7,7 +7,7 @@ mod container;
 mod input;
 mod schema;
 
-pub use codec::{Codec, read_at_most};
+pub use codec::{Codec, decompression_error, read_at_most};
 pub use container::{BlockHead, Header, MAGIC, MARKER_BYTES};
 pub use input::Input;
 pub use schema::{Kind, Member, Schema};

@@ -177,7 +177,10 @@ mod x86 {
         #[inline(always)]
         pub(super) fn detect() -> Option<Self> {
             static PRESENT: LazyLock<bool> = LazyLock::new(|| {
-                is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1") && is_x86_feature_detected!("bmi2")
+                std::env::var_os("CRAMPON_PORTABLE").is_none()
+                    && is_x86_feature_detected!("avx2")
+                    && is_x86_feature_detected!("bmi1")
+                    && is_x86_feature_detected!("bmi2")
             });
             PRESENT.then_some(Self(()))
         }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
+use crate::limits::cannot_allocate;
 use crate::{
-    Cancellation, Error, ErrorKind, MemoryBudget, Metric, Metrics, ReadRequest, Reservation, Result, Storage,
-    StorageFile,
+    Cancellation, Error, MemoryBudget, Metric, Metrics, ReadRequest, Reservation, Result, Storage, StorageFile,
 };
 
 /// Ranges this close are read as one, since a request costs more than the bytes between them.
@@ -129,9 +129,7 @@ impl Block {
         let reservation = budget.reserve(length)?;
         // A failed allocation must be an error: the ordinary way of allocating would abort the host.
         let bytes = usize::try_from(length).ok().and_then(|length| bytemuck::try_zeroed_vec(length).ok());
-        let bytes =
-            bytes.ok_or_else(|| Error::new(ErrorKind::MemoryLimit, format!("cannot allocate {length} bytes")))?;
-        Ok(Self { bytes, reservation })
+        Ok(Self { bytes: bytes.ok_or_else(|| cannot_allocate(length))?, reservation })
     }
 }
 
@@ -159,7 +157,7 @@ fn coalesce(ranges: &[Range<u64>]) -> Vec<Range<u64>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::LocalStorage;
+    use crate::{ErrorKind, LocalStorage};
 
     const MANIFEST: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.toml");
 

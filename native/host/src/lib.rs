@@ -3,6 +3,8 @@
 mod cancellation;
 mod error;
 mod input;
+#[doc(hidden)]
+pub mod limits;
 mod local;
 mod memory;
 mod metrics;

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use arrow_array::ArrayRef;
 use arrow_schema::TimeUnit;
+use crampon_host::limits::fewer_rows;
 use crampon_host::{Error, InputFile, Result};
 
 use crate::column::{Dictionaries, Streams};
@@ -27,7 +28,8 @@ pub struct OrcFile {
     statistics: OnceLock<Vec<Vec<Range<usize>>>>,
     /// The stripe last asked about, whose bytes and dictionaries are kept.
     current: Option<(Layout, Dictionaries)>,
-    reader: Option<Batches>,
+    /// With the stripe and the columns that it was started on.
+    reader: Option<(Batches, usize, Projection)>,
 }
 
 impl OrcFile {
@@ -152,18 +154,27 @@ impl OrcFile {
             Ok((Some(columns), layout.group_count() - read as u64))
         };
         let (columns, unread) = if projection.is_empty() { (None, 0) } else { self.in_stripe(stripe, prepare)? };
-        self.reader = Some(Batches::new(runs, batch_size, columns));
+        self.reader = Some((Batches::new(runs, batch_size, columns), stripe, projection.clone()));
         Ok(unread)
     }
 
-    /// The next rows of the runs, and no others. After an error there are no more.
+    /// The next rows of the runs, and no others. Large rows come in smaller batches. After an error there are no more.
     pub fn next_batch(&mut self) -> Result<Option<Batch>> {
         self.source.host.cancellation.check()?;
-        let batch = self.reader.as_mut().map_or(Ok(None), Batches::next_batch);
-        if !matches!(batch, Ok(Some(_))) {
-            self.reader = None;
+        while let Some((mut batches, stripe, projection)) = self.reader.take() {
+            match batches.next_batch() {
+                Ok(batch) => {
+                    self.reader = batch.is_some().then_some((batches, stripe, projection));
+                    return Ok(batch);
+                }
+                Err(error) => {
+                    let (runs, rows) = batches.into_rest();
+                    let fewer = fewer_rows(&error, rows).ok_or_else(|| name(error, &self.path))?;
+                    self.start(stripe, &projection, &runs, fewer as usize)?;
+                }
+            }
         }
-        batch.map_err(|error| name(error, &self.path))
+        Ok(None)
     }
 
     fn in_stripe<T>(

@@ -59,8 +59,19 @@ impl Batches {
         if runs.is_empty() {
             return Ok(None);
         }
-        let columns = self.columns.as_mut().map_or(Ok(Vec::new()), |columns| columns.read_batch(&runs))?;
-        Ok(Some(Batch { columns, runs }))
+        match self.columns.as_mut().map_or(Ok(Vec::new()), |columns| columns.read_batch(&runs)) {
+            Ok(columns) => Ok(Some(Batch { columns, runs })),
+            Err(error) => {
+                self.batch_size -= room;
+                runs.into_iter().rev().for_each(|run| self.runs.push_front(run));
+                Err(error)
+            }
+        }
+    }
+
+    /// After a failure: the runs from the failed batch on, and the number of rows that it had.
+    pub fn into_rest(self) -> (Vec<Range<u64>>, u64) {
+        (self.runs.into(), self.batch_size)
     }
 }
 
@@ -145,7 +156,6 @@ impl StripeReader {
         Ok(Self {
             root,
             is_struct: tail.columns[0].kind == Kind::Struct,
-
             first_row: layout.rows.start,
             stride: layout.stride,
             position: layout.rows.start,
@@ -157,6 +167,7 @@ impl StripeReader {
     }
 
     fn read_batch(&mut self, runs: &[Range<u64>]) -> Result<Vec<ArrayRef>> {
+        self.meter.begin_batch(runs.iter().map(|run| run.end - run.start).sum());
         runs.iter().try_for_each(|run| self.read(run.clone()))?;
         let root = self.root.finish(None, &mut self.meter)?;
         self.meter.release()?;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bytes::Bytes;
-use crampon_host::{Error, ErrorKind, Host, InputFile, Reservation, Result};
+use crampon_host::{Error, Host, InputFile, Reservation, Result};
 
 use crate::codec::Codec;
 use crate::damaged;
@@ -49,7 +49,7 @@ impl Scratch {
 
 #[cold]
 pub(crate) fn cannot_allocate(bytes: usize) -> Error {
-    Error::new(ErrorKind::MemoryLimit, format!("cannot allocate {bytes} bytes"))
+    crampon_host::limits::cannot_allocate(bytes as u64)
 }
 
 impl Source {

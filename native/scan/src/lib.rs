@@ -25,6 +25,7 @@ mod format;
 mod layout;
 mod lone_file;
 mod metadata_columns;
+mod nesting;
 mod per_entry;
 mod pipeline;
 mod reader;

@@ -6,10 +6,9 @@ use std::sync::Arc;
 
 use arrow_array::{ArrayRef, RecordBatch, RecordBatchOptions};
 use arrow_buffer::BooleanBuffer;
-use crampon_host::{Host, Metric, Result};
+use crampon_host::{Error, ErrorKind, Host, Metric, Result};
 use crampon_model::{DeleteFile, SplitDescription, relocate};
 
-use crate::Scan;
 use crate::compact::Compactor;
 use crate::deletes::{DeleteCache, Deletes, KeyFields};
 use crate::evolution::{invalid_data, one_entry};
@@ -18,12 +17,14 @@ use crate::format::{self, Batch, DataFile, Group, Request, Runs, count_rows};
 use crate::layout::{Columns, Layout};
 use crate::metadata_columns::MetadataColumns;
 use crate::sort_keys::EntryKeys;
+use crate::{Scan, nesting};
 
 pub(crate) struct Pipeline {
     scan: Scan,
     host: Host,
     path: String,
     file: Box<dyn DataFile>,
+    depth: usize,
     layout: Layout,
     filter: Filter,
     deletes: Deletes,
@@ -57,6 +58,8 @@ impl Pipeline {
         let path = relocate(&description.relocations, &split.path).into_owned();
         let key_fields = KeyFields::of(description, split)?;
         let mut file = format::open_data(&host, &path, split.format, split.file_size)?;
+        let depth = scan.depth.max(nesting::of_file(file.fields()));
+        nesting::check(depth).map_err(|error| error.within(&path))?;
         let mut filter = Filter::new(scan.filter.clone(), handle);
         let mut resolve = || -> Result<_> {
             let metadata = MetadataColumns::new(description, split, file.fields())?;
@@ -95,6 +98,7 @@ impl Pipeline {
             host,
             path,
             file,
+            depth,
             layout,
             filter,
             deletes,
@@ -107,6 +111,9 @@ impl Pipeline {
     }
 
     pub fn next_batch(&mut self) -> Result<Option<RecordBatch>> {
+        // This may be another thread than at opening, and it is too late for an engine to fall back.
+        nesting::check(self.depth)
+            .map_err(|error| Error::new(ErrorKind::MemoryLimit, error.message()).within(&self.path))?;
         loop {
             self.host.cancellation.check()?;
             let refreshed = self.filter.refresh(|field| self.layout.origin(self.file.fields(), field));

@@ -9,7 +9,7 @@ use crampon_model::{Predicate, ScanDescription, Schema, SplitDescription, Type};
 use crate::evolution::dictionary_of;
 use crate::pipeline::Pipeline;
 use crate::sort_keys::SortKeyColumn;
-use crate::{Context, FilterHandle, SplitReader, arrow_types};
+use crate::{Context, FilterHandle, SplitReader, arrow_types, nesting};
 
 const LARGEST_BATCH: usize = 1 << 20;
 
@@ -19,6 +19,7 @@ pub struct Scan {
     pub(crate) description: Arc<ScanDescription>,
     pub(crate) filter: FilterHandle,
     pub(crate) sort_keys: Arc<[SortKeyColumn]>,
+    pub(crate) depth: usize,
     schema: Arc<Schema>,
     arrow_schema: SchemaRef,
 }
@@ -31,6 +32,8 @@ impl Scan {
             return Err(Error::invalid_argument(format!("batch-size must be from 1 to {LARGEST_BATCH}, not {size}")));
         }
         let projection = description.projection.as_ref().unwrap_or(&description.schema);
+        let depth = nesting::of_schema(&projection.fields);
+        nesting::check(depth).map_err(|error| error.within("the schema"))?;
         let mut schema = projection.clone();
         let sort_key = |key| SortKeyColumn::new(key, &description.schema, &mut schema);
         let sort_keys = description.sort_keys.iter().map(sort_key).collect::<Result<_>>();
@@ -43,7 +46,7 @@ impl Scan {
         let description = Arc::new(description);
         let filter = FilterHandle::new(description.clone());
         predicate.into_iter().try_for_each(|predicate| filter.tighten(predicate))?;
-        Ok(Self { description, filter, sort_keys, schema: Arc::new(schema), arrow_schema })
+        Ok(Self { description, filter, sort_keys, depth, schema: Arc::new(schema), arrow_schema })
     }
 
     /// [`FilterHandle::tighten`] for every reader of this scan and its clones, whether open already or not.

@@ -1,5 +1,6 @@
 //! The grammar of filters.
 
+use crampon_host::limits::check_stack;
 use crampon_host::{Error, Result};
 use crampon_model::{Comparison, Predicate, Schema, Test};
 use sqlparser::tokenizer::Token;
@@ -134,6 +135,8 @@ impl<'a> Parser<'a> {
     fn in_parentheses<T>(&mut self, inside: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.tokens.expect(&Token::LParen)?;
         self.depth += 1;
+        // The levels so far are on the stack already.
+        check_stack(self.depth, 0)?;
         if self.depth > MOST_PARENTHESES {
             return Err(Error::unsupported(format!("parentheses may be nested at most {MOST_PARENTHESES} deep")));
         }

@@ -2,14 +2,18 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use crampon_avro::{decompression_error, read_at_most};
+use crampon_host::limits::check_allocation;
 use crampon_host::{Error, ErrorKind, Result};
 use crampon_model::{Field, NameMapping, PartitionSpec, Schema};
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value as Json, json};
 
-use crate::avro::read_at_most;
-
 const MAX_INFLATED_BYTES: usize = 1 << 30;
+/// A hundred thousand snapshots have about four million.
+const MOST_JSON_VALUES: u64 = 1 << 26;
+/// About what a parsed value takes. Its text can be two bytes, and far less once compressed.
+const JSON_VALUE_BYTES: u64 = 80;
 const NAME_MAPPING_PROPERTY: &str = "schema.name-mapping.default";
 
 /// What planning needs of a metadata file, with the differences between format versions removed.
@@ -109,11 +113,16 @@ impl Metadata {
         let mut inflated = Vec::new();
         let text = if file.starts_with(&[0x1f, 0x8b]) {
             read_at_most(flate2::bufread::MultiGzDecoder::new(file), MAX_INFLATED_BYTES, &mut inflated)
-                .map_err(|cause| Error::corrupt(format!("truncated or damaged gzip data: {cause}")))?;
+                .map_err(|cause| decompression_error("its gzip data", &cause))?;
             &inflated
         } else {
             file
         };
+        let values = text.iter().filter(|byte| matches!(byte, b',' | b'[' | b'{')).count() as u64;
+        if values > MOST_JSON_VALUES {
+            return Err(Error::new(ErrorKind::MemoryLimit, format!("it has more than {MOST_JSON_VALUES} JSON values")));
+        }
+        check_allocation(values * JSON_VALUE_BYTES + text.len() as u64)?;
         // The version is read alone, so that a later one is unsupported rather than corrupt, whatever it changed.
         match serde_json::from_slice::<Versioned>(text).map_err(invalid)?.format_version {
             1..=3 => serde_json::from_slice::<Written>(text).map_err(invalid)?.normalize(),

@@ -2,10 +2,14 @@
 
 pub mod arrays;
 pub mod avro_data;
+pub mod bombs;
 pub mod files;
 pub mod naive;
 pub mod orc_data;
+pub mod orc_layout;
+pub mod orc_samples;
 pub mod random;
+pub mod sample_table;
 mod storage;
 pub mod table;
 

@@ -24,6 +24,12 @@ impl MemoryStorage {
         self.0.lock().unwrap().files.insert(path.to_owned(), Arc::new(content));
     }
 
+    /// A storage with the same files, that shares nothing else.
+    #[must_use]
+    pub fn fork(&self) -> Self {
+        Self(Arc::new(Mutex::new(State { files: self.0.lock().unwrap().files.clone(), ..State::default() })))
+    }
+
     /// A copy of a file.
     pub fn content(&self, path: &str) -> Vec<u8> {
         self.0.lock().unwrap().files[path].to_vec()

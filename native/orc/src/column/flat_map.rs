@@ -9,9 +9,10 @@ use arrow_schema::DataType;
 use arrow_select::concat::concat;
 use arrow_select::take::take;
 use crampon_host::Result;
+use crampon_host::limits::{check_allocation, row_too_large};
 
 use super::nested::map_array;
-use super::output::{Output, batch_too_large};
+use super::output::Output;
 use super::string::gather;
 use super::{ColumnReader, Meter, Values};
 use crate::damaged;
@@ -145,10 +146,11 @@ impl Values for FlatMap {
         let counts: Vec<_> = columns.iter().map(|column| column.len()).collect();
         let total: usize = counts.iter().sum();
         if total > i32::MAX as usize {
-            return Err(batch_too_large());
+            return Err(row_too_large());
         }
         let values_size: usize = columns.iter().map(|column| column.get_buffer_memory_size()).sum();
         meter.charge(total * 16 + 2 * values_size)?;
+        check_allocation((total * 16 + 2 * values_size) as u64)?;
         let [keys, places] = accelerated(
             #[inline(always)]
             || arrange(&maps, &counts, total, &mut self.offsets.values),
@@ -159,7 +161,7 @@ impl Values for FlatMap {
             columns.push(self.no_values.finish(None, meter)?);
         }
         let values =
-            concat(&columns.iter().map(|column| &**column).collect::<Vec<_>>()).map_err(|_| batch_too_large())?;
+            concat(&columns.iter().map(|column| &**column).collect::<Vec<_>>()).map_err(|_| row_too_large())?;
         let (keys, values) = (pick(&self.keys, keys, meter)?, pick(&values, places, meter)?);
         map_array(self.offsets.take().into(), keys, values, nulls)
     }

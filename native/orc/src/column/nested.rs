@@ -5,10 +5,11 @@ use std::sync::Arc;
 use arrow_array::{Array, ArrayRef, ListArray, MapArray, StructArray};
 use arrow_buffer::{BooleanBuffer, NullBuffer, ScalarBuffer};
 use arrow_schema::{Field, Fields};
+use crampon_host::limits::row_too_large;
 use crampon_host::{Error, Result};
 
 use super::nulls::spread_bits;
-use super::output::{Offsets, Output, batch_too_large};
+use super::output::{Offsets, Output};
 use super::{ColumnReader, Meter, Values};
 use crate::damaged;
 use crate::encoding::{ByteRuns, Integers};
@@ -84,9 +85,10 @@ impl Lists {
 impl Values for Lists {
     fn read(&mut self, count: usize, meter: &mut Meter) -> Result<()> {
         let elements = self.offsets.read(count, meter)?;
+        meter.foresee(elements)?;
         if self.offsets.has_overflowed() {
             self.children[0].skip(elements.min(1 << 31), meter)?;
-            return Err(batch_too_large());
+            return Err(row_too_large());
         }
         self.children.iter_mut().try_for_each(|child| child.read(elements, meter))
     }

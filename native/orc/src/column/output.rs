@@ -1,7 +1,8 @@
 //! The buffers of the batch being decoded, and their charge to the memory budget.
 
 use arrow_buffer::{ArrowNativeType, NullBuffer, ScalarBuffer};
-use crampon_host::{Cancellation, Error, Host, Reservation, Result};
+use crampon_host::limits::{batch_ceiling, row_too_large};
+use crampon_host::{Cancellation, Host, Reservation, Result};
 
 use crate::damaged;
 use crate::encoding::Integers;
@@ -13,19 +14,34 @@ const GRAIN: u64 = 16 << 10;
 
 pub(crate) struct Meter {
     used: u64,
+    ceiling: u64,
+    has_several_rows: bool,
     memory: Reservation,
     cancellation: Cancellation,
 }
 
 impl Meter {
     pub fn new(host: &Host) -> Result<Self> {
-        Ok(Self { used: 0, memory: host.budget.reserve(0)?, cancellation: host.cancellation.clone() })
+        let (memory, cancellation) = (host.budget.reserve(0)?, host.cancellation.clone());
+        Ok(Self { used: 0, ceiling: u64::MAX, has_several_rows: false, memory, cancellation })
+    }
+
+    pub fn begin_batch(&mut self, rows: u64) {
+        (self.ceiling, self.has_several_rows) = (batch_ceiling(rows), rows > 1);
+    }
+
+    /// Gives up early on a batch that can be tried with fewer rows. A single row's length may be mere damage.
+    pub fn foresee(&self, bytes: usize) -> Result<()> {
+        if self.has_several_rows && self.used + bytes as u64 > self.ceiling { Err(row_too_large()) } else { Ok(()) }
     }
 
     pub fn charge(&mut self, bytes: usize) -> Result<()> {
         self.used += bytes as u64;
         if self.used > self.memory.bytes() {
             self.check_cancellation()?;
+            if self.used > self.ceiling {
+                return Err(row_too_large());
+            }
             self.memory.resize(self.used.next_multiple_of(GRAIN))?;
         }
         Ok(())
@@ -144,9 +160,4 @@ fn sum(lengths: &[i64]) -> Result<u64> {
     let (sum, bits) =
         lengths.iter().fold((0, 0), |(sum, bits), length| (length.wrapping_add(sum), bits | *length as u64));
     if bits > i32::MAX as u64 { Err(damaged("a length is impossibly large")) } else { Ok(sum as u64) }
-}
-
-#[cold]
-pub(super) fn batch_too_large() -> Error {
-    Error::unsupported("one column of a batch would have more than 2^31 bytes or elements; use a smaller batch size")
 }

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use arrow_array::{Array, ArrayRef, BinaryArray};
 use arrow_buffer::{BooleanBufferBuilder, Buffer, NullBuffer};
 use crampon_host::Result;
+use crampon_host::limits::row_too_large;
 
 use super::dictionary::{StringDictionary, unknown_key};
-use super::output::{Output, batch_too_large};
+use super::output::Output;
 use super::string::DirectStrings;
 use super::{Meter, Streams, Values};
 use crate::damaged;
@@ -82,7 +83,7 @@ impl Values for StrideStrings {
                 let value = dictionary.value(*key as usize);
                 let bytes = self.bytes.room(value.len(), meter)?;
                 if bytes.len() + value.len() > i32::MAX as usize {
-                    return Err(batch_too_large());
+                    return Err(row_too_large());
                 }
                 starts.push(bytes.len() as i32);
                 bytes.extend_from_slice(value);

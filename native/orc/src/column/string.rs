@@ -4,8 +4,9 @@ use arrow_array::cast::AsArray;
 use arrow_array::{ArrayRef, BinaryArray};
 use arrow_buffer::{Buffer, NullBuffer};
 use crampon_host::Result;
+use crampon_host::limits::row_too_large;
 
-use super::output::{Offsets, Output, batch_too_large};
+use super::output::{Offsets, Output};
 use super::{Meter, Values, steps};
 use crate::encoding::Integers;
 use crate::simd::{Gatherer, byte_array};
@@ -19,7 +20,7 @@ const LARGEST_ADVANCE: usize = 4 << 20;
 pub(super) fn gather(gatherer: &Gatherer, keys: &mut [i32], meter: &mut Meter) -> Result<Vec<u8>> {
     let (room, mut bytes) = (gatherer.room(keys), Vec::new());
     if room > i32::MAX as usize {
-        return Err(batch_too_large());
+        return Err(row_too_large());
     }
     meter.charge(room)?;
     bytes.try_reserve_exact(room).map_err(|_| cannot_allocate(room))?;
@@ -49,9 +50,10 @@ impl DirectStrings {
 impl Values for DirectStrings {
     fn read(&mut self, count: usize, meter: &mut Meter) -> Result<()> {
         let mut length = self.offsets.read(count, meter)?;
+        meter.foresee(length)?;
         if self.offsets.has_overflowed() {
             self.stream.skip(length as u64)?;
-            return Err(batch_too_large());
+            return Err(row_too_large());
         }
         while length > 0 {
             let part = length.min(LARGEST_ADVANCE);

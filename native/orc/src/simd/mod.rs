@@ -17,7 +17,8 @@ pub(crate) use unpack::unpack;
 #[inline(always)]
 fn has_avx2() -> bool {
     static FOUND: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {
-        is_x86_feature_detected!("avx2")
+        std::env::var_os("CRAMPON_PORTABLE").is_none()
+            && is_x86_feature_detected!("avx2")
             && is_x86_feature_detected!("bmi1")
             && is_x86_feature_detected!("bmi2")
             && is_x86_feature_detected!("lzcnt")

@@ -5,11 +5,11 @@ use std::path::Path;
 use arrow_schema::TimeUnit;
 use crampon_host::{Error, ErrorKind, MemoryBudget, Result};
 use crampon_orc::Probe;
+use crampon_testkit::orc_layout::*;
+use crampon_testkit::orc_samples::{self as samples, single};
 use rand::prelude::*;
 
-use crate::samples::{self, single};
 use crate::support::{NAME, everything, host, open_in};
-use crate::writer::*;
 
 /// Asks for everything, under a budget that would not cover a length that was believed unseen.
 fn exercise(bytes: &[u8]) -> Result<()> {

@@ -3,6 +3,4 @@
 mod corpus;
 mod damage;
 mod reading;
-mod samples;
 mod support;
-mod writer;

@@ -7,12 +7,12 @@ use arrow_array::cast::AsArray;
 use arrow_schema::{DataType, TimeUnit};
 use crampon_host::{ErrorKind, MemoryBudget, Metric};
 use crampon_orc::{Dialect, Projection};
+use crampon_testkit::orc_layout::*;
+use crampon_testkit::orc_samples::{self as samples, single};
 use rand::prelude::*;
 use serde_json::{Value, json};
 
-use crate::samples::{self, single};
 use crate::support::{check_selections, everything, host, open, open_in, read_all, read_runs};
-use crate::writer::*;
 
 #[test]
 fn whole_files_and_any_runs_give_their_rows() {

@@ -95,10 +95,7 @@ impl<const N: usize> Table<N> {
         let count = needed.max(self.slots.len() * 2);
         let filter_words = count.div_ceil(SLOTS_PER_FILTER_WORD);
         let bytes = ((count * N + filter_words) * size_of::<u64>()) as u64;
-        self.memory.resize(self.memory.bytes() + bytes)?;
-        let mut slots = Vec::new();
-        slots.try_reserve_exact(count).map_err(|_| too_many_keys())?;
-        slots.resize(count, [0; N]);
+        let slots = allocate(&mut self.memory, bytes, count, [0; N])?;
         (self.filter, self.len) = (vec![0; filter_words], 0);
         for entry in std::mem::replace(&mut self.slots, slots).into_iter().filter(|slot| *slot != [0; N]) {
             let hash = hash(&entry);
@@ -108,6 +105,15 @@ impl<const N: usize> Table<N> {
         }
         self.memory.resize(bytes)
     }
+}
+
+/// `count` copies of `empty`, once `bytes` more have been charged to `memory`.
+pub(super) fn allocate<T: Clone>(memory: &mut Reservation, bytes: u64, count: usize, empty: T) -> Result<Vec<T>> {
+    memory.resize(memory.bytes() + bytes)?;
+    let mut values = Vec::new();
+    values.try_reserve_exact(count).map_err(|_| too_many_keys())?;
+    values.resize(count, empty);
+    Ok(values)
 }
 
 pub(super) fn too_many_keys() -> Error {

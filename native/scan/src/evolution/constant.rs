@@ -9,7 +9,8 @@ use arrow_array::{
 };
 use arrow_buffer::OffsetBuffer;
 use arrow_schema::{ArrowError, DataType};
-use crampon_host::{Error, Result};
+use crampon_host::limits::check_allocation;
+use crampon_host::{Error, ErrorKind, Result};
 use crampon_model::{Field, Type, Value};
 
 use super::invalid_data;
@@ -18,6 +19,7 @@ use crate::arrow_types;
 pub(crate) struct Constant {
     /// As long as the longest run asked for so far. Batches are slices of it.
     repeated: ArrayRef,
+    row_bytes: usize,
 }
 
 impl Constant {
@@ -26,11 +28,12 @@ impl Constant {
         let repeated = one_row(value, &field.field_type, &data_type).map_err(|cause| {
             Error::invalid_argument(format!("the default or partition value does not fit the column: {cause}"))
         })?;
-        Ok(Self { repeated })
+        Ok(Self { row_bytes: repeated.to_data().get_slice_memory_size().map_err(invalid_data)?, repeated })
     }
 
     pub fn repeat(&mut self, rows: usize) -> Result<ArrayRef> {
         if self.repeated.len() < rows {
+            check_size(rows, self.row_bytes)?;
             self.repeated = if self.repeated.logical_null_count() > 0 {
                 new_null_array(self.repeated.data_type(), rows)
             } else {
@@ -40,6 +43,16 @@ impl Constant {
         }
         Ok(self.repeated.slice(0, rows))
     }
+}
+
+/// For a column that the file does not pay for, whose size nothing else has bounded.
+pub(super) fn check_size(rows: usize, row_bytes: usize) -> Result<()> {
+    let bytes = (rows as u64).saturating_mul(row_bytes as u64);
+    if bytes > i32::MAX as u64 {
+        let message = format!("{rows} values of {row_bytes} bytes would exceed 2 GiB; use a smaller batch-size");
+        return Err(Error::new(ErrorKind::MemoryLimit, message));
+    }
+    check_allocation(bytes)
 }
 
 fn one_row(value: Option<&Value>, iceberg: &Type, data_type: &DataType) -> Result<ArrayRef, ArrowError> {

@@ -8,7 +8,7 @@ use arrow_buffer::NullBuffer;
 use arrow_schema::{DataType, FieldRef, Fields};
 use crampon_host::{Error, Result};
 
-use super::constant::Constant;
+use super::constant::{Constant, check_size};
 use super::{convert, invalid_data, variant};
 use crate::arrow_types;
 
@@ -75,7 +75,12 @@ impl Shape {
     fn apply(&mut self, array: &ArrayRef, parent: Option<&NullBuffer>) -> Result<ArrayRef> {
         let nulls = || array.nulls().cloned();
         Ok(match self {
-            Self::Leaf(target) => convert::convert(array, target).map_err(invalid_data)?,
+            Self::Leaf(target) => {
+                if let DataType::FixedSizeBinary(width) = target {
+                    check_size(array.len(), *width as usize)?;
+                }
+                convert::convert(array, target).map_err(invalid_data)?
+            }
             Self::Struct(fields, projection) => {
                 // A required struct is decoded without nulls, but its required members are null wherever its parent is.
                 let nulls = NullBuffer::union(array.nulls(), parent);

@@ -9,7 +9,7 @@ use crampon_model::Value;
 use super::{FileField, Leaves, Request};
 
 /// Decoding unwanted rows and masking them is quicker than skipping fewer than this many.
-const LONG_GAP: u64 = 96;
+pub(crate) const LONG_GAP: u64 = 96;
 
 /// Ascending, disjoint ranges of row positions, none empty.
 pub(crate) type Runs = Vec<Range<u64>>;
@@ -36,6 +36,7 @@ pub(crate) fn count_rows(runs: &[Range<u64>]) -> u64 {
 }
 
 /// Rows that are stored together, such as a row group.
+#[derive(Clone)]
 pub(crate) struct Group {
     pub index: usize,
     /// All positions, if the format learns them only by decoding.

@@ -17,8 +17,9 @@ use arrow_schema::DataType;
 use crampon_host::{Host, Result};
 use crampon_model::{FileFormat, RowGroupAnchor};
 
+use crate::nesting;
 pub(crate) use data_file::{
-    Batch, BloomFilter, DataFile, Group, Runs, Statistics, Zone, count_rows, intersect_runs, push_run,
+    Batch, BloomFilter, DataFile, Group, LONG_GAP, Runs, Statistics, Zone, count_rows, intersect_runs, push_run,
 };
 
 /// A field as a file stores it.
@@ -109,11 +110,13 @@ pub(crate) trait Decoder: Send {
 }
 
 pub(crate) fn open(host: &Host, path: &str, format: FileFormat, size: Option<u64>) -> Result<Box<dyn FormatFile>> {
-    match format {
-        FileFormat::Parquet => Ok(Box::new(parquet::ParquetFile::open(host.open(path, size)?)?)),
-        FileFormat::Avro => Ok(Box::new(avro::AvroFile::open(host.open(path, size)?, size)?)),
-        FileFormat::Orc | FileFormat::Dwrf => Ok(Box::new(orc::OrcFile::open(host.open(path, size)?)?)),
-    }
+    let file: Box<dyn FormatFile> = match format {
+        FileFormat::Parquet => Box::new(parquet::ParquetFile::open(host.open(path, size)?)?),
+        FileFormat::Avro => Box::new(avro::AvroFile::open(host.open(path, size)?, size)?),
+        FileFormat::Orc | FileFormat::Dwrf => Box::new(orc::OrcFile::open(host.open(path, size)?)?),
+    };
+    nesting::check(nesting::of_file(file.fields())).map_err(|error| error.within(path))?;
+    Ok(file)
 }
 
 /// Opens a file for a scan that may want only some of its rows.

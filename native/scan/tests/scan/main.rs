@@ -5,6 +5,7 @@ mod bad_input;
 mod equality_deletes;
 mod evolution;
 mod filters;
+mod limits;
 mod metadata_columns;
 mod model;
 mod orc;

@@ -6,6 +6,9 @@ use crampon_avro::Input;
 
 use super::shape::Shape;
 
+/// Of split offsets, equality ids or partition summaries. An item can take a byte, and far less once compressed.
+const MOST_ITEMS: usize = 1 << 20;
+
 /// A primitive value in a form that type promotion does not change, so that equal partitions have equal tuples.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Scalar {
@@ -95,9 +98,9 @@ impl<'a> Datum<'_, 'a> {
         let mut items = Vec::new();
         match self.branch()? {
             Shape::Null => return Some(None),
-            Shape::Array(shape) => {
-                repeat(self.input, |input| read(Datum { shape, input }).map(|item| items.push(item)))?
-            }
+            Shape::Array(shape) => repeat(self.input, |input| {
+                read(Datum { shape, input }).filter(|_| items.len() < MOST_ITEMS).map(|item| items.push(item))
+            })?,
             _ => return None,
         }
         Some(Some(items))

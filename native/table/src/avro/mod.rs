@@ -5,13 +5,19 @@
 mod datum;
 mod shape;
 
-pub(crate) use crampon_avro::read_at_most;
 use crampon_avro::{BlockHead, Codec, Header, Input};
-use crampon_host::{Error, Result};
+use crampon_host::limits::check_allocation;
+use crampon_host::{Error, ErrorKind, Result};
 
 pub(crate) use self::datum::{ByField, Datum, Scalar};
 pub(crate) use self::shape::Names;
 use self::shape::{Rules, Shape};
+
+/// Writers aim at 8 MiB, and some thousands of entries.
+const MOST_BYTES: u64 = 4 << 30;
+const MOST_RECORDS: u64 = 1 << 23;
+/// About what planning keeps of an entry.
+const RECORD_BYTES: u64 = 512;
 
 /// An Avro file in memory.
 pub(crate) struct Container<'a> {
@@ -50,11 +56,17 @@ impl<'a> Container<'a> {
     /// Calls `visit` for each record.
     pub fn for_each(&self, mut visit: impl FnMut(Datum<'_, '_>) -> Result<()>) -> Result<()> {
         let mut blocks = self.blocks;
-        let mut buffer = Vec::new();
+        let (mut buffer, mut bytes, mut records) = (Vec::new(), 0, 0);
         while !blocks.is_empty() {
             let block = BlockHead::parse(blocks, blocks.len() as u64)?;
             self.codec.decompress(block.data(blocks, &self.header.marker)?, &mut buffer)?;
             blocks = &blocks[block.length..];
+            (bytes, records) = (bytes + buffer.len() as u64, records + block.records.min(buffer.len()) as u64);
+            if bytes > MOST_BYTES || records > MOST_RECORDS {
+                let message = format!("it expands to more than {} GiB or {MOST_RECORDS} entries", MOST_BYTES >> 30);
+                return Err(Error::new(ErrorKind::MemoryLimit, message));
+            }
+            check_allocation(records * RECORD_BYTES + 8 * buffer.len() as u64)?;
             let input = &mut Input(&buffer);
             // A record takes at least one byte, so a wild count ends in an error and not in a long loop.
             (0..block.records).try_for_each(|_| visit(Datum { shape: &self.shape, input }))?;

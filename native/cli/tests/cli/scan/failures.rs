@@ -114,3 +114,22 @@ fn a_closed_pipe_ends_the_run_quietly() {
         );
     }
 }
+
+#[test]
+fn a_small_file_that_needs_gigabytes_is_an_error_in_a_process_that_cannot_have_them() {
+    let folder = tempfile::tempdir().unwrap();
+    let metadata = ("v1.metadata.json", crampon_testkit::bombs::metadata());
+    for (name, content) in crampon_testkit::bombs::data_files().into_iter().chain([metadata]) {
+        std::fs::write(folder.path().join(name), content).unwrap();
+        let script = r#"ulimit -v 700000 && exec "$0" scan "$1" --threads 1 --format arrow"#;
+        let mut shell = std::process::Command::new("sh");
+        let output =
+            shell.args(["-c", script, env!("CARGO_BIN_EXE_crampon"), name]).current_dir(&folder).output().unwrap();
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert_eq!(output.status.code(), Some(1), "{name}: {message}");
+        assert!(
+            message.contains(name) && (message.contains("cannot allocate") || message.contains("GiB")),
+            "{message}"
+        );
+    }
+}

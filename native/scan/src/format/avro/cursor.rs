@@ -1,11 +1,13 @@
 //! Reading a block's records with a bound on the work, since a few bytes can stand for any number of nulls.
 
 use crampon_avro::{Input, Kind, Schema};
-use crampon_host::Error;
+use crampon_host::limits::{ORDINARY_ALLOCATION, check_allocation};
+use crampon_host::{Error, MemoryBudget, Reservation, Result};
 
 use super::damaged;
 
 const LARGEST_BATCH_BYTES: usize = 512 << 20;
+const UNCHARGED_BYTES: usize = ORDINARY_ALLOCATION as usize;
 /// What every value costs, whether or not it is kept.
 const VALUE_BYTES: usize = 8;
 
@@ -13,22 +15,40 @@ pub(super) struct Cursor<'a> {
     pub input: Input<'a>,
     /// About the memory that the batch takes so far.
     pub spent: usize,
+    /// What may be spent before the budget is asked.
+    granted: usize,
+    memory: Reservation,
+    refusal: Option<Error>,
 }
 
-impl Cursor<'_> {
+impl<'a> Cursor<'a> {
+    pub fn new(input: &'a [u8], spent: usize, budget: &MemoryBudget) -> Result<Self> {
+        Ok(Self { input: Input(input), spent, granted: UNCHARGED_BYTES, memory: budget.reserve(0)?, refusal: None })
+    }
+
     /// Accounts for one value with this many bytes of content.
     #[inline]
     pub fn charge(&mut self, bytes: usize) -> Option<()> {
         self.spent += VALUE_BYTES + bytes;
-        (self.spent <= LARGEST_BATCH_BYTES).then_some(())
+        if self.spent <= self.granted { Some(()) } else { self.ask_for_more() }
+    }
+
+    #[cold]
+    fn ask_for_more(&mut self) -> Option<()> {
+        if self.spent > LARGEST_BATCH_BYTES {
+            self.refusal = Some(damaged("a row expands to hundreds of megabytes"));
+            return None;
+        }
+        self.granted = (self.spent + self.spent / 4).min(LARGEST_BATCH_BYTES);
+        // A value takes up to twice what it is counted as, and so does a growing vector.
+        let charged = self.memory.resize((self.granted - UNCHARGED_BYTES) as u64);
+        self.refusal = charged.and_then(|()| check_allocation(4 * self.granted as u64)).err();
+        self.refusal.is_none().then_some(())
     }
 
     /// Why a read gave `None`.
-    pub fn failure(&self) -> Error {
-        match self.spent {
-            ..=LARGEST_BATCH_BYTES => damaged("a block does not hold the rows that it declares"),
-            _ => damaged("a row expands to hundreds of megabytes"),
-        }
+    pub fn failure(&mut self) -> Error {
+        self.refusal.take().unwrap_or_else(|| damaged("a block does not hold the rows that it declares"))
     }
 
     /// Calls `item` for each item of an array or a map.

@@ -5,7 +5,7 @@ mod column;
 mod cursor;
 mod schema;
 
-use crampon_avro::{Codec, Input, Schema};
+use crampon_avro::{Codec, Schema};
 use crampon_host::{Error, InputFile, Reservation, Result};
 
 use self::blocks::Blocks;
@@ -14,7 +14,7 @@ use self::cursor::Cursor;
 use super::{Decoded, Decoder, FileField, FormatFile, Request};
 
 /// A batch ends early once decoding it has cost this much, so that wide rows cannot overflow its offsets.
-const FULL_BATCH_BYTES: usize = 64 << 20;
+const FULL_BATCH_BYTES: usize = 32 << 20;
 
 pub(super) struct AvroFile {
     blocks: Blocks,
@@ -94,7 +94,7 @@ impl AvroDecoder {
 
     /// Decodes at most `wanted` rows of the current block, adding their cost to `spent`.
     fn read_rows(&mut self, wanted: usize, spent: &mut usize) -> Result<usize> {
-        let mut cursor = Cursor { input: Input(&self.records[self.records_read..]), spent: *spent };
+        let mut cursor = Cursor::new(&self.records[self.records_read..], *spent, &self.blocks.input().host().budget)?;
         let mut rows = 0;
         while rows < wanted.min(self.rows_left) && cursor.spent < FULL_BATCH_BYTES {
             self.root.read(&mut cursor).ok_or_else(|| cursor.failure())?;

@@ -5,21 +5,21 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use crampon_host::{Error, Result};
-use parquet::basic::{Compression, Encoding};
-use parquet::column::page::PageReader;
+use crampon_host::limits::check_allocation;
+use crampon_host::{Error, ErrorKind, MemoryBudget, Reservation, Result};
+use parquet::basic::{Compression, Encoding, Type};
 use parquet::errors::ParquetError;
 use parquet::file::metadata::ColumnChunkMetaData;
 use parquet::file::page_index::offset_index::PageLocation;
 use parquet::file::serialized_reader::SerializedPageReader;
 
-use super::checked_pages::CheckedPages;
 use super::damaged;
 use super::fetcher::Pieces;
 use super::thrift::{self, Cursor};
 
 /// A page up to this size is believed even if the footer gives its chunk a smaller one.
 const PLAUSIBLE_PAGE: usize = 16 << 20;
+const MOST_PAGE_BYTES: u64 = 8 << 30;
 /// As Thrift encodes it.
 const MINUS_ONE: u8 = 1;
 
@@ -63,12 +63,16 @@ pub(super) fn check_supported(chunk: &ColumnChunkMetaData) -> Result<()> {
 pub(super) fn check_pages<'a>(chunk: &ColumnChunkMetaData, pieces: impl IntoIterator<Item = &'a Bytes>) -> Result<u64> {
     let fault = |what: &str| damaged(format_args!("a page of column {} {what}", chunk.column_path()));
     let largest_allowed = usize::try_from(chunk.uncompressed_size()).unwrap_or(0).max(PLAUSIBLE_PAGE);
+    let least_entry = match chunk.column_type() {
+        Type::FIXED_LEN_BYTE_ARRAY => chunk.column_descr().type_length().max(1) as usize,
+        _ => 4,
+    };
     let (mut largest, mut dictionary) = (0, 0);
     for mut cursor in pieces.into_iter().map(|piece| Cursor(piece)) {
         while !cursor.0.is_empty() {
             let header = PageHeader::read(&mut cursor).ok_or_else(|| fault("has a malformed header"))?;
             let body = cursor.take(header.stored_size).ok_or_else(|| fault("runs past the column's end"))?;
-            if header.size > largest_allowed || header.dictionary_values.is_some_and(|count| count > header.size * 8) {
+            if header.size > largest_allowed || header.dictionary_values > Some(header.size / least_entry) {
                 return Err(fault("claims an impossible size"));
             }
             if header.checksum.is_some_and(|checksum| checksum != crc32fast::hash(body)) {
@@ -131,16 +135,24 @@ fn without_unknown_null_counts(piece: &Bytes) -> Bytes {
     }
 }
 
+/// Charges what [`check_pages`] found to the budget.
+pub(super) fn reserve_pages(budget: &MemoryBudget, bytes: u64) -> Result<Reservation> {
+    if bytes > MOST_PAGE_BYTES {
+        let message = format!("its pages would decompress to more than {} GiB at a time", MOST_PAGE_BYTES >> 30);
+        return Err(Error::new(ErrorKind::MemoryLimit, message));
+    }
+    // A dictionary is copied as it is decoded, and a page is kept until the next has been read.
+    budget.reserve(bytes).and_then(|memory| check_allocation(2 * bytes).map(|()| memory))
+}
+
 /// Gives the `parquet` crate the pages of a chunk. With their `locations`, it can pass over those not in `pieces`.
 pub(super) fn pages(
     chunk: &ColumnChunkMetaData,
     mut pieces: Pieces,
     rows: usize,
     locations: Option<Vec<PageLocation>>,
-    as_nanoseconds: bool,
-) -> Result<Box<dyn PageReader>, ParquetError> {
+) -> Result<SerializedPageReader<Pieces>, ParquetError> {
     let chunk = chunk.clone().into_builder().set_dictionary_page_offset(dictionary_offset(chunk)).build()?;
     pieces.0.values_mut().for_each(|piece| *piece = without_unknown_null_counts(piece));
-    let pages = SerializedPageReader::new(Arc::new(pieces), &chunk, rows, locations)?;
-    Ok(Box::new(CheckedPages::new(pages, &chunk, as_nanoseconds)))
+    SerializedPageReader::new(Arc::new(pieces), &chunk, rows, locations)
 }

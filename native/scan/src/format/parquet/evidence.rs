@@ -7,7 +7,7 @@ use bytes::Bytes;
 use crampon_host::Result;
 use parquet::basic::{ColumnOrder, Encoding, Type as Physical};
 use parquet::bloom_filter::Sbbf;
-use parquet::column::page::Page;
+use parquet::column::page::{Page, PageReader};
 use parquet::file::metadata::ColumnChunkMetaData;
 
 use super::fetcher::Pieces;
@@ -117,9 +117,10 @@ impl ParquetFile {
         let bytes = self.fetch(group, std::slice::from_ref(&range))?.remove(0);
         let chunk = self.chunk(group, leaf);
         let Ok(size) = chunk::check_pages(chunk, [&bytes]) else { return Ok(None) };
-        let _memory = self.input.host().budget.reserve(size).map_err(|error| error.within(self.input.path()))?;
+        let _memory =
+            chunk::reserve_pages(&self.input.host().budget, size).map_err(|error| error.within(self.input.path()))?;
         let pieces = Pieces([(range.start, bytes)].into());
-        let first_page = guarded(|| chunk::pages(chunk, pieces, group.rows as usize, None, false)?.get_next_page());
+        let first_page = guarded(|| chunk::pages(chunk, pieces, group.rows as usize, None)?.get_next_page());
         let Ok(Some(Page::DictionaryPage { buf, num_values, encoding, .. })) = first_page else { return Ok(None) };
         let values = plain::split(chunk.column_descr(), &buf, num_values)
             .filter(|_| matches!(encoding, Encoding::PLAIN | Encoding::PLAIN_DICTIONARY));

@@ -47,6 +47,7 @@ pub(super) fn parse(footer: &[u8]) -> Result<ParquetMetaData> {
     if outline.schema_depth > DEEPEST_SCHEMA {
         return Err(Error::unsupported(format!("the schema is nested more than {DEEPEST_SCHEMA} levels deep")));
     }
+    crate::nesting::check(outline.schema_depth)?;
     let footer = &*repaired(footer, &outline.repairs);
     let decode = |statistics| {
         let options = ParquetMetaDataOptions::new()

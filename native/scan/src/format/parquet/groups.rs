@@ -44,10 +44,16 @@ impl DataFile for ParquetFile {
     }
 
     fn next_batch(&mut self) -> Result<Option<Batch>> {
-        let Some(decoder) = &mut self.decoder else { return Ok(None) };
-        let batch = decoder.next_batch().map_err(|error| error.within(self.input.path()))?;
-        self.decoder.take_if(|_| batch.is_none());
-        Ok(batch)
+        while let Some(mut decoder) = self.decoder.take() {
+            match decoder.next_batch() {
+                Ok(batch) => {
+                    self.decoder = batch.is_some().then_some(decoder);
+                    return Ok(batch);
+                }
+                Err(error) => self.decoder = Some(decoder.retry(self, error)?),
+            }
+        }
+        Ok(None)
     }
 }
 

@@ -1,11 +1,14 @@
 //! Parquet, decoded by the `parquet` crate from bytes that we fetch and check.
 
+mod allowance;
 mod checked_pages;
 mod chunk;
 mod decoder;
+mod encodings;
 mod evidence;
 mod fetcher;
 mod footer;
+mod footprint;
 mod groups;
 mod page_index;
 mod plain;

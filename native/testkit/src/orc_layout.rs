@@ -1,4 +1,5 @@
 //! Lays out files from streams that a test spells out, for what the Java writers cannot be made to produce.
+#![allow(missing_docs, reason = "the names are those of the ORC specification")]
 
 use std::io::Write;
 

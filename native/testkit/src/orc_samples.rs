@@ -1,8 +1,9 @@
 //! An ORC and a DWRF file whose values follow from the number of the row in its stripe.
+#![allow(missing_docs, reason = "the names are those of the ORC specification")]
 
 use serde_json::{Value, json};
 
-use crate::writer::*;
+use crate::orc_layout::*;
 
 const ROWS: u64 = 450;
 const STRIPES: u64 = 2;

@@ -1,0 +1,61 @@
+//! The bounds on decoded data that every format shares. `docs/limits.md` lists all limits.
+
+use crate::{Error, ErrorKind, Result};
+
+/// A batch of several rows that would take more than this is decoded again with fewer.
+pub const LARGE_BATCH: u64 = 256 << 20;
+
+/// The most that one row may decode to.
+pub const LARGEST_ROW: u64 = 4 << 30;
+
+/// Allocations up to this size are made without asking whether they can be.
+pub const ORDINARY_ALLOCATION: u64 = 64 << 20;
+
+/// The most that a batch of `rows` may take.
+pub fn batch_ceiling(rows: u64) -> u64 {
+    if rows > 1 { LARGE_BATCH } else { LARGEST_ROW }
+}
+
+/// The size at which to try a batch again that did not fit, unless it cannot be smaller.
+pub fn fewer_rows(error: &Error, rows: u64) -> Option<u64> {
+    (error.kind() == ErrorKind::MemoryLimit && rows > 1).then(|| rows.div_ceil(4))
+}
+
+/// The error for passing [`batch_ceiling`]. Callers see it only for a single row.
+#[cold]
+pub fn row_too_large() -> Error {
+    Error::new(ErrorKind::MemoryLimit, "a row would decode to more than 2 GiB in one column, or 4 GiB in all")
+}
+
+/// The error for an allocation that failed.
+#[cold]
+pub fn cannot_allocate(bytes: u64) -> Error {
+    Error::new(ErrorKind::MemoryLimit, format!("cannot allocate {bytes} bytes"))
+}
+
+/// Tries a large allocation, before code that would abort the host if it failed. No page is touched.
+pub fn check_allocation(bytes: u64) -> Result<()> {
+    if bytes > ORDINARY_ALLOCATION {
+        let mut trial = Vec::<u8>::new();
+        trial.try_reserve_exact(bytes.try_into().unwrap_or(usize::MAX)).map_err(|_| cannot_allocate(bytes))?;
+        std::hint::black_box(trial);
+    }
+    Ok(())
+}
+
+/// Refuses input that is nested `depth` deep, unless this thread's stack has `bytes_per_level` left for each level.
+/// An overflow would end the process.
+pub fn check_stack(depth: usize, bytes_per_level: usize) -> Result<()> {
+    /// Fits in any stack that a host could use.
+    const SHALLOW: usize = 8;
+    /// For a JVM's guard pages, and the work at the deepest level.
+    const SPARE: usize = 56 << 10;
+    // On a fiber, which is not on its thread's stack, the answer is zero or far too large.
+    match (depth > SHALLOW).then(stacker::remaining_stack).flatten() {
+        Some(left @ 1..) if left < SPARE + depth * bytes_per_level => Err(Error::unsupported(format!(
+            "it is nested {depth} levels deep, which needs more than the {} KB left of this thread's stack",
+            left >> 10
+        ))),
+        _ => Ok(()),
+    }
+}
