@@ -1,17 +1,22 @@
 CFLAGS ?= -O2
 C_RULES := -std=c11 -D_POSIX_C_SOURCE=200809L -Wall -Wextra -Wpedantic -Werror -Iinclude
+CPP_RULES := -std=c++17 -pthread -Wall -Wextra -Wpedantic -Werror -Iinclude -Inative/cxx/include
+CPP_FILES := $(wildcard include/*.hpp include/*/*.hpp native/cxx/*/*.?pp examples/*/*.cpp tests/cpp/*.?pp)
 C_PROGRAMS := $(patsubst %.c,target/c/%,$(wildcard examples/c/*.c tests/c/*.c))
+CPP_TESTS := target/cpp/over-the-c-interface target/cpp/over-the-bridge
 PYTHON_FILES := $(wildcard benches/*/*.py tests/*/*.py)
 EXAMPLE := java -jar examples/java/target/crampon-example.jar
 MAVEN := mvn --quiet
 # Another selection of packages would give the dependencies other features, and so compile Arrow again.
-RELEASE := --release --workspace --exclude crampon-header
+RELEASE := --release --workspace --exclude crampon-header --exclude crampon-cxx --exclude crampon-fuzz
 WORKER_TESTS := jvm-bindings/presto,jvm-bindings/trino,tests/presto-server,tests/trino-server,tests/workers
 NEWEST_SPARK := 4.3.0
 CONFORMANCE := $(MAVEN) -pl tests/conformance --also-make test -Dtest='io.crampon.conformance.*Test' \
 	-Dsurefire.failIfNoSpecifiedTests=false
 
-.PHONY: conformance tpcds differential demo test test-rust test-java test-workers test-c trino-plugin presto-plugin debug-library release lint format dist bench
+.PHONY: demo test test-rust test-java test-workers test-c debug-library lint format bench
+.PHONY: conformance tpcds differential fuzz mutations soak valgrind
+.PHONY: release portable dist install install-jar trino-plugin presto-plugin
 .NOTPARALLEL:
 
 demo: release
@@ -23,6 +28,7 @@ test: test-rust test-java test-workers test-c
 
 test-rust:
 	cargo test --workspace
+	CRAMPON_PORTABLE=1 cargo test --workspace --test collation --test orc
 
 # With the tests' features, so that no dependency is compiled twice.
 debug-library:
@@ -60,35 +66,77 @@ differential: debug-library
 	$(MAVEN) -pl jvm-bindings/core test -Dtest=RandomTablesTest -Dcrampon.seed=$(SEED) -Dcrampon.tables=$(TABLES) \
 		-Dsurefire.timeout=0
 
-# The C programs read the table that the Java example has Iceberg write, and files from presto-orc beside it.
-test-c: $(C_PROGRAMS)
+FUZZ_SECONDS ?= 600
+FUZZ_TARGETS ?= parquet orc dwrf avro vectors metadata manifests descriptions collation
+fuzz:
+	tests/fuzz/run $(FUZZ_SECONDS) $(FUZZ_TARGETS)
+
+# 30,000 damaged inputs for each fuzz target. `make test` tries 500.
+mutations:
+	CRAMPON_MUTATIONS=60 cargo test --workspace --test robustness mutations -- --show-output
+
+# `make test` runs a fiftieth of this.
+soak: release
+	$(MAVEN) -pl jvm-bindings/core test -Dcrampon.profile=release -Dtest=SoakTest -Dcrampon.scans=100000
+
+valgrind: RUN := valgrind --quiet --error-exitcode=1 --leak-check=full --show-leak-kinds=definite,indirect \
+	--errors-for-leak-kinds=definite,indirect
+valgrind: test-c
+
+# The C and C++ programs read the table that the Java example has Iceberg write, and files from presto-orc beside it.
+test-c: $(C_PROGRAMS) $(CPP_TESTS) target/cpp/coordinator target/cpp/worker
 	$(MAVEN) -Pexamples -pl examples/java,tests/formats --also-make package -DskipTests
 	rm -rf target/c/table
 	$(EXAMPLE) target/c/table 20000
 	java -cp tests/formats/target/classes:$$(cat tests/formats/target/classpath) io.crampon.formats.DwrfSample target/c/table-dwrf
-	set -e; for program in $(C_PROGRAMS); do echo $$program; $$program target/c/table; done
+	set -e; for program in $(C_PROGRAMS); do echo $$program; $(RUN) $$program target/c/table; done
+	set -e; for program in $(CPP_TESTS); do echo $$program; $(RUN) $$program target/c/table tests/abi/0.1; done
+	$(RUN) target/cpp/coordinator target/c/table >target/cpp/splits
+	$(RUN) target/cpp/worker <target/cpp/splits >target/cpp/rows
+	grep '^16000 rows remain' target/cpp/rows
+	packaging/check-library target/prefix/lib/libcrampon.so
+	tests/abi/check target/prefix target/c/table
+	tests/installed/c-and-cpp target/prefix target/c/table
 
-target/c/%: %.c debug-library
+LINK_SHARED := -Ltarget/prefix/lib -Wl,-rpath,$(CURDIR)/target/prefix/lib -lcrampon
+LINK_BRIDGE := target/debug/libcrampon_cxx.a -Wl,--gc-sections -ldl -lm
+
+target/prefix: debug-library
+	packaging/install target/debug $@
+	mkdir -p target/cpp
+
+target/c/%: %.c target/prefix
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(C_RULES) $< -o $@ -Ltarget/debug -Wl,-rpath,$(CURDIR)/target/debug -lcrampon
+	$(CC) $(CFLAGS) $(C_RULES) $< -o $@ $(LINK_SHARED)
 
-lint: target/python/bin/ruff
+target/cpp/over-the-c-interface: tests/cpp/conformance.cpp target/prefix
+	$(CXX) $(CPP_RULES) $< -o $@ $(LINK_SHARED)
+
+target/cpp/over-the-bridge: tests/cpp/conformance.cpp target/prefix
+	$(CXX) $(CPP_RULES) -DOVER_THE_BRIDGE $< -o $@ $(LINK_BRIDGE)
+
+target/cpp/%: examples/worker/%.cpp target/prefix
+	$(CXX) $(CPP_RULES) $< -o $@ $(LINK_BRIDGE)
+
+lint: target/python/bin/clang-format
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets -- --deny warnings
 	$(MAVEN) --non-recursive spotless:check checkstyle:check
 	$(CC) $(C_RULES) -fsyntax-only examples/c/*.c tests/c/*.c
-	$(CXX) -std=c++17 -Wall -Wextra -Wpedantic -Werror -fsyntax-only -x c++ include/crampon.h
+	$(CXX) $(CPP_RULES) -Wshadow -fsyntax-only examples/*/*.cpp
+	target/python/bin/clang-format --dry-run --Werror $(CPP_FILES)
 	tests/dependencies.sh
 	target/python/bin/ruff check $(PYTHON_FILES)
 	target/python/bin/ruff format --check $(PYTHON_FILES)
 	target/python/bin/mypy --strict --cache-dir target/mypy $(wildcard benches/*/*.py)
 
-target/python/bin/ruff:
+target/python/bin/clang-format:
 	python3 -m venv target/python
-	target/python/bin/pip install --quiet mypy==1.18.2 ruff==0.14.4
+	target/python/bin/pip install --quiet clang-format==23.1.5 mypy==1.18.2 ruff==0.14.4
 
-format: target/python/bin/ruff
+format: target/python/bin/clang-format
 	target/python/bin/ruff format $(PYTHON_FILES)
+	target/python/bin/clang-format -i $(CPP_FILES)
 	cargo fmt --all
 	$(MAVEN) --non-recursive spotless:apply
 
@@ -97,19 +145,46 @@ PROGRAMS ?= crampon
 release:
 	cargo build $(RELEASE) --lib $(PROGRAMS:%=--bin %)
 
-dist: release
-	$(MAVEN) -pl jvm-bindings/spark --also-make package -Dcrampon.profile=release -Dmaven.test.skip
+# What is shipped is linked by Zig against an old glibc. The jars get a library for each of ARCHITECTURES, as well as
+# this machine's.
+GLIBC := 2.17
+HOST_ARCHITECTURE := $(shell uname -m)
+ARCHITECTURES ?=
+PORTABLE := target/$(HOST_ARCHITECTURE)-unknown-linux-gnu/release
+PORTABLE_MAVEN := $(MAVEN) -Dmaven.test.skip -Dcrampon.native=$(CURDIR)/$(PORTABLE) -Dcrampon.platforms=$(CURDIR)/target/platforms
+
+target/zig/bin/cargo-zigbuild:
+	python3 -m venv target/zig
+	target/zig/bin/pip install --quiet cargo-zigbuild==0.24.1 ziglang==0.17.1
+
+portable: target/zig/bin/cargo-zigbuild
+	rm -rf target/platforms jvm-bindings/core/target/classes/io/crampon/native
+	set -e; for architecture in $(sort $(HOST_ARCHITECTURE) $(ARCHITECTURES)); do \
+		platform=$$architecture-unknown-linux-gnu; \
+		PATH="$(CURDIR)/target/zig/bin:$$PATH" cargo zigbuild $(RELEASE) --target $$platform.$(GLIBC) --lib --bin crampon; \
+		packaging/check-library target/$$platform/release/libcrampon.so $(GLIBC); \
+		install -D -t target/platforms/linux-$$(echo $$architecture | sed s/x86_64/amd64/) target/$$platform/release/libcrampon.so; \
+	done
+
+dist: portable
+	$(PORTABLE_MAVEN) -pl jvm-bindings/spark --also-make package
 	rm -rf dist/bin dist/lib dist/include dist/jars
-	mkdir -p dist/bin dist/lib dist/include dist/jars
-	cp target/release/crampon dist/bin
-	cp target/release/libcrampon.so dist/lib
-	cp include/* dist/include
-	cp jvm-bindings/core/target/crampon-core.jar jvm-bindings/spark/target/crampon-spark.jar dist/jars
+	packaging/install $(PORTABLE) dist
+	install -D -m 644 -t dist/jars jvm-bindings/core/target/crampon-core.jar jvm-bindings/spark/target/crampon-spark.jar
+
+PREFIX ?= /usr/local
+install: dist
+	packaging/install $(PORTABLE) "$(DESTDIR)$(PREFIX)"
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/java" dist/jars/*.jar
+
+# Into the local Maven repository.
+install-jar: portable
+	$(PORTABLE_MAVEN) -pl jvm-bindings/core --also-make install
 
 trino-plugin: target/jdk-25
-trino-plugin presto-plugin: %-plugin: release
+trino-plugin presto-plugin: %-plugin: portable
 	rm -rf jvm-bindings/$*/target/plugin dist/$*
-	$(MAVEN) -Pworkers -pl jvm-bindings/$* --also-make package -Dcrampon.profile=release -Dmaven.test.skip
+	$(PORTABLE_MAVEN) -Pworkers -pl jvm-bindings/$* --also-make package
 	mkdir -p dist/$*
 	cp -r jvm-bindings/$*/target/plugin dist/$*/crampon
 

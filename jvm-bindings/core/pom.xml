@@ -75,6 +75,10 @@
           <include>libcrampon.so</include>
         </includes>
       </resource>
+      <resource>
+        <directory>${crampon.platforms}</directory>
+        <targetPath>io/crampon/native</targetPath>
+      </resource>
     </resources>
     <plugins>
       <plugin>

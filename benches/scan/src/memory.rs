@@ -22,7 +22,7 @@ pub fn run() -> Result<()> {
             ("none", table.without_deletes()),
             ("positions, 10%", table.with_position_deletes(10)?),
             ("vector, 10%", table.with_deletion_vectors(10)?),
-            ("a million keys", table.with_equality_deletes(false)?),
+            ("a million keys", table.with_equality_deletes(workload::Keys::Sparse)?),
         ] {
             let arguments = [CHILD, &workload::description().to_json()?, &workload.splits[0].to_json()?];
             let child = Command::new(std::env::current_exe()?).args(arguments).stderr(Stdio::inherit()).output()?;

@@ -8,7 +8,7 @@ use arrow_select::filter::filter_record_batch;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use serde_json::json;
 
-use crate::workload::{self, Table, Workload};
+use crate::workload::{self, Keys, Table, Workload};
 use crate::{OUTPUT, Result, filters};
 
 pub const RUNS: usize = 9;
@@ -25,8 +25,11 @@ fn deletes() -> Result<Vec<serde_json::Value>> {
         cases.push(("position-deletes", format!("{percent}% deleted"), table.with_position_deletes(percent)?));
         cases.push(("deletion-vectors", format!("{percent}% deleted"), table.with_deletion_vectors(percent)?));
     }
-    cases.push(("equality-million", "one-column key".to_owned(), table.with_equality_deletes(false)?));
-    cases.push(("equality-million", "two-column key".to_owned(), table.with_equality_deletes(true)?));
+    for (variant, keys) in
+        [("dense key", Keys::Dense), ("sparse key", Keys::Sparse), ("two-column key", Keys::TwoColumns)]
+    {
+        cases.push(("equality-million", variant.to_owned(), table.with_equality_deletes(keys)?));
+    }
 
     println!("{:18}{:16}{:>12}{:>12}{:>9}", "case", "variant", "parquet ms", "crampon ms", "speedup");
     let mut results = Vec::new();

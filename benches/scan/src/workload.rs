@@ -30,6 +30,17 @@ pub struct Workload {
     pub survives: Vec<bool>,
 }
 
+/// What equality deletes go by.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Keys {
+    /// The order key, drawn from its whole range.
+    Dense,
+    /// The same, but one in a hundred lies far outside that range, so that no bitmap can hold them.
+    Sparse,
+    /// The order key and line number of some row.
+    TwoColumns,
+}
+
 impl Table {
     pub fn write(file_count: usize, rows_per_file: usize, rows_per_group: usize) -> Result<Self> {
         Self::write_with(file_count, rows_per_file, rows_per_group, lineitem::batch)
@@ -105,12 +116,16 @@ impl Table {
         Ok(workload)
     }
 
-    /// One file of a million distinct keys in random order, which applies to every data file. The key is the order
-    /// key, drawn from its whole range, or with `by_line` the order key and line number of some row.
-    pub fn with_equality_deletes(&self, by_line: bool) -> Result<Workload> {
+    /// One file of a million distinct keys in random order, which applies to every data file.
+    pub fn with_equality_deletes(&self, kind: Keys) -> Result<Workload> {
         let drawn = sample(&mut SmallRng::seed_from_u64(0), self.rows(), EQUALITY_KEYS);
-        let keys: Vec<_> =
-            drawn.iter().map(|number| if by_line { lineitem::key(number) } else { (number as i64, 0) }).collect();
+        let by_line = kind == Keys::TwoColumns;
+        let key = |number: usize| match kind {
+            Keys::TwoColumns => lineitem::key(number),
+            Keys::Sparse if number.is_multiple_of(100) => ((number as i64) << 32, 0),
+            _ => (number as i64, 0),
+        };
+        let keys: Vec<_> = drawn.iter().map(key).collect();
         let all_fields = lineitem::fields();
         let mut fields = vec![all_fields[0].clone()];
         let mut columns: Vec<ArrayRef> = vec![Arc::new(Int64Array::from_iter_values(keys.iter().map(|key| key.0)))];
@@ -121,7 +136,7 @@ impl Table {
         let batch = RecordBatch::try_new(arrays::schema(&fields), columns)?;
         let content = files::parquet([batch], files::row_groups_of(DELETE_ROW_GROUP));
         let delete = DeleteFile::Equality {
-            path: self.put(&format!("keys-{}.parquet", fields.len()), content)?,
+            path: self.put(&format!("keys-{kind:?}.parquet"), content)?,
             format: FileFormat::Parquet,
             file_size: None,
             equality_ids: fields.iter().map(|field| field.id).collect(),

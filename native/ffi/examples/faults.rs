@@ -5,8 +5,6 @@
 #[path = "../src/jni/boundary.rs"]
 #[allow(dead_code, reason = "callbacks are tested through libcrampon")]
 mod boundary;
-#[path = "../src/guard.rs"]
-mod guard;
 
 use jni::objects::{JClass, JString};
 use jni::{EnvUnowned, sys::jint};

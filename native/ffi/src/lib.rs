@@ -1,10 +1,7 @@
-//! libcrampon: the C ABI and the JNI shims. Both are thin, and every entry runs inside [`guard::guard`].
+//! libcrampon: the C ABI and the JNI shims. Both are thin, and every entry runs inside [`crampon_boundary::guard`].
 
 #![allow(unsafe_code, reason = "this crate is the boundary to C and the JVM")]
 
 pub mod c;
-mod collation;
-mod guard;
+mod host_strings;
 mod jni;
-mod objects;
-mod options;

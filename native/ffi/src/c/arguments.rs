@@ -6,9 +6,8 @@
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
+use crampon_boundary::guard;
 use crampon_host::{Error, Result};
-
-use crate::guard::guard;
 
 #[inline]
 fn check<T>(pointer: *const T, length: u64, name: &str) -> Result<()> {

@@ -2,12 +2,12 @@
 
 use std::ffi::{CString, c_char};
 
+use crampon_boundary::refusal;
 use crampon_collation::Collation;
 use crampon_collation::bindings::with_sort_key;
 
 use super::arguments::{bytes, free_handle, new_handle, output, reference, results, text};
 use super::error::{CramponError, CramponStatus, call};
-use crate::collation::refusal;
 
 /// A way to order, equate and search UTF-8 strings. Immutable; any number of threads may use one at a time.
 ///

@@ -1,12 +1,12 @@
 //! A collation's operations on columns.
 
+use crampon_boundary::refusal;
 use crampon_collation::SortKeys;
 
 use super::arguments::{free_handle, new_handle, output, reference, results, slice_mut};
 use super::collation::CramponCollation;
 use super::error::{CramponError, CramponStatus, call};
 use super::strings::{CramponStrings, answer_rows};
-use crate::collation::refusal;
 
 /// The sort keys of a column, end to end. Immutable.
 pub struct CramponSortKeys {

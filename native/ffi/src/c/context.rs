@@ -2,11 +2,11 @@
 
 use std::ffi::c_char;
 
+use crampon_boundary::objects;
 use crampon_scan::Context;
 
 use super::arguments::{free_handle, new_handle, output, reference, text};
 use super::error::{CramponError, CramponStatus, call};
-use crate::objects;
 
 /// A memory budget, metrics, and a cache of parsed deletes that scans share. Deletes are cached by path, so within
 /// one context a path must always name the same content.

@@ -2,10 +2,10 @@
 
 use std::ffi::{CString, c_char};
 
+use crampon_boundary::guard;
 use crampon_host::{Error, ErrorKind, Result};
 
 use super::arguments::{free_handle, slice};
-use crate::guard::guard;
 
 /// The outcome of a call. Treat a code that you do not know as a failure.
 #[repr(i32)]

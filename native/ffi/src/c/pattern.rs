@@ -2,13 +2,13 @@
 
 use std::ffi::c_char;
 
+use crampon_boundary::{escape_character, refusal};
 use crampon_collation::{LikePattern, Pattern};
 
 use super::arguments::{bytes, free_handle, new_handle, reference};
 use super::collation::{CramponCollation, answer};
 use super::error::{CramponError, CramponStatus, call};
 use super::strings::{CramponStrings, answer_rows};
-use crate::collation::{escape_character, refusal};
 
 /// A literal to look for under a collation. A match never splits a character, a contraction or a letter from its
 /// accents. Immutable; any number of threads may use one at a time.

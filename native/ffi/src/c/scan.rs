@@ -4,6 +4,7 @@ use std::ffi::c_char;
 
 use arrow_array::ffi::{FFI_ArrowArray, FFI_ArrowSchema};
 use arrow_array::{Array, StructArray};
+use crampon_boundary::objects::{BoundScan, Exclusive};
 use crampon_host::Error;
 use crampon_scan::SplitReader;
 
@@ -12,7 +13,6 @@ use super::cancellation::CramponCancellation;
 use super::context::CramponContext;
 use super::error::{CramponError, CramponStatus, call};
 use super::storage::{self, CramponStorage};
-use crate::objects::{BoundScan, Exclusive};
 
 /// What the splits of a scan have in common.
 pub struct CramponScan(BoundScan);

@@ -3,11 +3,12 @@
 use std::ffi::c_char;
 
 use arrow_array::ffi::{FFI_ArrowArray, FFI_ArrowSchema};
+use crampon_boundary::refusal;
 use crampon_collation::Strings;
 
 use super::arguments::{self, free_handle, new_handle, reference, results, slice};
 use super::error::{CramponError, CramponStatus, call};
-use crate::collation::{HostStrings, refusal};
+use crate::host_strings::HostStrings;
 
 /// A checked view of a column of strings, any of which may be null. It copies nothing: the memory that it was made from
 /// must stay unchanged until it is freed. Any number of threads may use one at a time.

@@ -2,13 +2,13 @@
 
 use std::ffi::{CString, c_char};
 
+use crampon_boundary::objects::{self, Plan};
 use crampon_host::{Error, Result};
 use crampon_table::Table;
 
 use super::arguments::{free_handle, new_handle, output, reference, text};
 use super::error::{CramponError, CramponStatus, call};
 use super::storage::{self, CramponStorage};
-use crate::objects::{self, Plan};
 
 /// One version of an Iceberg table's metadata. Immutable.
 pub struct CramponTable(Table);

@@ -3,12 +3,11 @@
 use std::error::Error as _;
 use std::fmt;
 
+use crampon_boundary::guard;
 use crampon_host::{Error, ErrorKind};
 use jni::objects::{JObject, JString, JThrowable};
 use jni::refs::Global;
 use jni::{AttachGuard, Env, EnvUnowned, jni_sig, jni_str};
-
-use crate::guard::guard;
 
 /// The error of a native method's body. `?` converts both Crampon's errors and JNI's.
 pub(super) struct Failure(pub(super) Error);

@@ -1,5 +1,6 @@
 //! `io.crampon.Context`.
 
+use crampon_boundary::objects;
 use crampon_scan::Context;
 use jni::EnvUnowned;
 use jni::objects::{JClass, JString};
@@ -7,7 +8,6 @@ use jni::sys::jlong;
 
 use super::boundary::{call, text};
 use super::handle::{self, native_free};
-use crate::objects;
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_io_crampon_Context_nativeNew(env: EnvUnowned, _class: JClass, options: JString) -> jlong {

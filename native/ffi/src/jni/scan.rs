@@ -1,6 +1,7 @@
 //! `io.crampon.Scan` and `io.crampon.SplitReader`.
 
 use arrow_schema::{DataType, FieldRef};
+use crampon_boundary::objects::{BoundScan, Exclusive};
 use crampon_host::{Cancellation, Error};
 use crampon_model::{Field, Type};
 use crampon_scan::{Context, SplitReader};
@@ -12,7 +13,6 @@ use super::boundary::{call, text};
 use super::encodings::Encodings;
 use super::handle::{self, native_free};
 use super::storage;
-use crate::objects::{BoundScan, Exclusive};
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_io_crampon_Scan_nativeNew(

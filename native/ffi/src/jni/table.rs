@@ -1,5 +1,6 @@
 //! `io.crampon.IcebergTable` and `io.crampon.Plan`.
 
+use crampon_boundary::objects::{self, Plan};
 use crampon_table::Table;
 use jni::EnvUnowned;
 use jni::objects::{JClass, JObject, JString};
@@ -8,7 +9,6 @@ use jni::sys::jlong;
 use super::boundary::{call, text};
 use super::handle::{self, native_free};
 use super::storage;
-use crate::objects::{self, Plan};
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_io_crampon_IcebergTable_nativeNew(

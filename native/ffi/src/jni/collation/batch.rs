@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use crampon_boundary::refusal;
 use crampon_collation::{SortKeys, Strings};
 use crampon_host::Error;
 use jni::EnvUnowned;
@@ -9,7 +10,7 @@ use jni::objects::{JByteArray, JClass, JIntArray, JLongArray, JPrimitiveArray, T
 use jni::sys::{jint, jlong};
 
 use super::{SORT_PREFIX, collation, java_length, memory};
-use crate::collation::{HostStrings, refusal};
+use crate::host_strings::HostStrings;
 use crate::jni::boundary::{Result, call};
 use crate::jni::handle::{self, native_free};
 

@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use crampon_boundary::refusal;
 use crampon_collation::bindings::{
     Anchor, BLOCK_LENGTH, CaseFirst, Character, Cluster, Element, Family, Locale, Name, Normalization, Reference, Rule,
     Settings, Source, Strength, open_matched,
@@ -13,7 +14,6 @@ use jni::refs::Global;
 use jni::sys::jlong;
 use jni::{Env, EnvUnowned, JavaVM, jni_sig, jni_str};
 
-use crate::collation::refusal;
 use crate::jni::boundary::{Failure, Result, Thrown, call, text};
 use crate::jni::handle;
 

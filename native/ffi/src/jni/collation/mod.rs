@@ -9,6 +9,7 @@ mod pattern;
 
 use std::borrow::Cow;
 
+use crampon_boundary::refusal;
 use crampon_collation::Collation;
 use crampon_collation::bindings::{Padded, compare_padded, order_words, with_sort_key};
 use crampon_host::Error;
@@ -18,7 +19,6 @@ use jni::{Env, EnvUnowned};
 
 use super::boundary::{self, Result, call, call_lightly};
 use super::handle;
-use crate::collation::refusal;
 
 /// Borrows a collation. Java never frees one.
 #[inline]

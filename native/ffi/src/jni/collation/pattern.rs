@@ -1,5 +1,6 @@
 //! The native methods of `io.crampon.NativePattern`.
 
+use crampon_boundary::{escape_character, refusal};
 use crampon_collation::{LikePattern, Pattern};
 use jni::EnvUnowned;
 use jni::objects::{JBooleanArray, JByteArray, JClass, JLongArray};
@@ -7,7 +8,6 @@ use jni::sys::{jboolean, jint, jlong};
 
 use super::batch::{answer_rows, strings};
 use super::{collation, memory, string};
-use crate::collation::{escape_character, refusal};
 use crate::jni::boundary::{call, call_lightly};
 use crate::jni::handle::{self, native_free};
 

@@ -84,7 +84,7 @@ record PageSourceProvider(
             }
             if (split.deletes().isEmpty()
                     && split.fileFormat() == IcebergFileFormat.PARQUET
-                    && !session.getProperty(Scans.ALL_SPLITS, Boolean.class)) {
+                    && !session.getProperty(CramponConnectorFactory.ALL_SPLITS, Boolean.class)) {
                 throw new UnsupportedOperationException("the stock reader is faster on Parquet without deletes");
             }
             Splits splits = new Splits(schema, types);

@@ -18,8 +18,6 @@ import java.util.logging.Logger;
 public final class Scans {
     public static final String ENABLED = "crampon_enabled";
     public static final String ENABLED_DESCRIPTION = "Read splits with Crampon's native library";
-    public static final String ALL_SPLITS = "crampon_all_splits";
-    public static final String ALL_SPLITS_DESCRIPTION = "Also take the splits that the stock reader is faster on";
     public static final String NATIVE_SPLITS = "cramponNativeSplits";
     public static final String FALLBACK_SPLITS = "cramponFallbackSplits";
 

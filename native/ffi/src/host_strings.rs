@@ -1,23 +1,10 @@
-//! What the C and Java bindings of collation share.
+//! Columns of strings that C or Java lends.
 
 use arrow_array::ffi::{FFI_ArrowArray, FFI_ArrowSchema, from_ffi};
 use arrow_array::{Array, ArrayRef, make_array};
+use crampon_boundary::refusal;
 use crampon_collation::Strings;
 use crampon_host::{Error, Result};
-
-/// Turns a collation's refusal into the library's error.
-pub(crate) fn refusal(error: crampon_collation::Error) -> Error {
-    match error {
-        crampon_collation::Error::Unsupported(message) => Error::unsupported(message),
-        other => Error::invalid_argument(other.to_string()),
-    }
-}
-
-/// A LIKE pattern's escape character, which is -1 for none.
-pub(crate) fn escape_character(code_point: i32) -> Result<Option<char>> {
-    let refuse = || Error::invalid_argument(format!("argument `escape` is no character: {code_point}"));
-    (code_point != -1).then(|| char::from_u32(code_point as u32).ok_or_else(refuse)).transpose()
-}
 
 /// Strings in the host's memory, which the host keeps valid for as long as this lives.
 pub(crate) struct HostStrings {

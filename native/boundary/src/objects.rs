@@ -1,4 +1,4 @@
-//! What the C and Java handles hold, and the logic that both bindings would otherwise repeat.
+//! What handles hold, and the logic that each binding would otherwise repeat.
 
 use std::sync::{Arc, Mutex, MutexGuard, TryLockError};
 
@@ -10,15 +10,16 @@ use crampon_table::Table;
 use crate::options;
 
 /// A value that serves one call at a time.
-pub(crate) struct Exclusive<T>(Mutex<T>);
+pub struct Exclusive<T>(Mutex<T>);
 
 impl<T> Exclusive<T> {
-    pub(crate) fn new(value: T) -> Self {
+    /// Wraps a value that is not in use.
+    pub fn new(value: T) -> Self {
         Self(Mutex::new(value))
     }
 
     /// Fails instead of waiting, because a storage callback that calls back in would wait for ever.
-    pub(crate) fn enter(&self, noun: &str) -> Result<MutexGuard<'_, T>> {
+    pub fn enter(&self, noun: &str) -> Result<MutexGuard<'_, T>> {
         self.0.try_lock().map_err(|failure| match failure {
             TryLockError::WouldBlock => Error::invalid_argument(format!("the {noun} is in use by another call")),
             TryLockError::Poisoned(_) => Error::internal(format!("the {noun} panicked in an earlier call")),
@@ -27,30 +28,35 @@ impl<T> Exclusive<T> {
 }
 
 /// A scan, with everything that its splits are read through.
-pub(crate) struct BoundScan {
-    pub(crate) scan: Scan,
+pub struct BoundScan {
+    /// The checked description.
+    pub scan: Scan,
     context: Context,
     storage: Arc<dyn Storage>,
 }
 
 impl BoundScan {
-    pub(crate) fn new(context: &Context, storage: Arc<dyn Storage>, description: &str) -> Result<Self> {
+    /// Parses and checks a description.
+    pub fn new(context: &Context, storage: Arc<dyn Storage>, description: &str) -> Result<Self> {
         Ok(Self { scan: Scan::new(ScanDescription::from_json(description)?)?, context: context.clone(), storage })
     }
 
-    pub(crate) fn open(&self, split: &str, cancellation: Cancellation) -> Result<SplitReader> {
+    /// Opens the split that this JSON describes.
+    pub fn open(&self, split: &str, cancellation: Cancellation) -> Result<SplitReader> {
         self.scan.open(&self.context, self.storage.clone(), &SplitDescription::from_json(split)?, cancellation)
     }
 }
 
 /// A table's plan, which yields descriptions as JSON.
-pub(crate) struct Plan {
-    pub(crate) scan: String,
+pub struct Plan {
+    /// The scan description.
+    pub scan: String,
     splits: Exclusive<Result<crampon_table::Plan>>,
 }
 
 impl Plan {
-    pub(crate) fn new(table: &Table, options: &str) -> Result<Self> {
+    /// Plans by options in JSON.
+    pub fn new(table: &Table, options: &str) -> Result<Self> {
         let options: options::Plan = options::parse(options, "plan")?;
         let plan = table.plan(&options.bind(table)?)?;
         let mut scan = plan.description().clone();
@@ -58,7 +64,8 @@ impl Plan {
         Ok(Self { scan: scan.to_json()?, splits: Exclusive::new(Ok(plan)) })
     }
 
-    pub(crate) fn next_split(&self) -> Result<Option<String>> {
+    /// The next split description. After an error every call fails.
+    pub fn next_split(&self) -> Result<Option<String>> {
         let mut splits = self.splits.enter("plan")?;
         let next =
             splits.as_mut().map_err(|error| failed_earlier(error))?.next().map(|split| split?.to_json()).transpose();
@@ -67,7 +74,7 @@ impl Plan {
     }
 
     /// Reads a count of the planning so far by the name that users see.
-    pub(crate) fn metric(&self, name: &str) -> Result<u64> {
+    pub fn metric(&self, name: &str) -> Result<u64> {
         let summary = self.splits.enter("plan")?.as_ref().map_err(failed_earlier)?.summary();
         let (data, deletes) = (summary.data_files, summary.delete_files);
         let metrics = [
@@ -88,16 +95,18 @@ fn failed_earlier(error: &Error) -> Error {
     Error::new(error.kind(), format!("the plan failed in an earlier call: {error}"))
 }
 
-pub(crate) fn new_context(options: &str) -> Result<Context> {
+/// Creates a context from options in JSON.
+pub fn new_context(options: &str) -> Result<Context> {
     Ok(Context::new(options::parse::<options::Context>(options, "context")?.into()))
 }
 
-pub(crate) fn open_table(storage: Arc<dyn Storage>, location: &str, options: &str) -> Result<Table> {
+/// Opens a table with options in JSON.
+pub fn open_table(storage: Arc<dyn Storage>, location: &str, options: &str) -> Result<Table> {
     Table::open(storage, location, options::parse::<options::Table>(options, "table")?.relocations)
 }
 
 /// Reads a counter or a memory gauge by the name that users see.
-pub(crate) fn metric(context: &Context, name: &str) -> Result<u64> {
+pub fn metric(context: &Context, name: &str) -> Result<u64> {
     let counters = Metric::ALL.map(|metric| (metric.name(), context.metrics().get(metric)));
     let gauges = [("memory-used", context.budget().used()), ("memory-peak", context.budget().peak())];
     find_metric(&[&counters[..], &gauges].concat(), name)

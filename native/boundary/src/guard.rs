@@ -7,7 +7,7 @@ use crampon_host::Error;
 
 /// Runs `work`, turning a panic into an internal error.
 #[inline]
-pub(crate) fn guard<T, E: From<Error>>(work: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
+pub fn guard<T, E: From<Error>>(work: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
     // Mutable state that outlives a call sits behind a mutex, whose poisoning records the panic.
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| Err(describe(payload).into()))
 }
