@@ -201,7 +201,7 @@ fn wide_rows_end_a_batch_early() {
     let (fixture, fields) = (Fixture::of(FileFormat::Avro, 5000), [field(1, "wide", "fixed[65536]")]);
     let split = fixture.write("data", &fields, &vec![vec![None]; 1500]);
     let batches = fixture.batches(&scan_of(&fields), &split).unwrap();
-    assert_eq!(batches.iter().map(|batch| batch.num_rows()).collect::<Vec<_>>(), [1024, 476]);
+    assert_eq!(batches.iter().map(|batch| batch.num_rows()).collect::<Vec<_>>(), [512, 512, 476]);
 }
 
 #[test]

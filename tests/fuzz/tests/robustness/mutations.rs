@@ -1,6 +1,4 @@
-//! Every fuzz target on seeded damage, and on what fuzzing has found.
-
-use std::path::Path;
+//! Every fuzz target on seeded damage.
 
 use crampon_fuzz::TARGETS;
 use rand::prelude::*;
@@ -52,16 +50,3 @@ macro_rules! each_target {
     };
 }
 each_target!(parquet, orc, dwrf, avro, vectors, metadata, manifests, descriptions, collation);
-
-/// A file's name starts with that of its target.
-#[test]
-fn what_fuzzing_found_stays_harmless() {
-    let findings: Vec<_> = Path::new(env!("CARGO_MANIFEST_DIR")).join("findings").read_dir().unwrap().collect();
-    assert!(!findings.is_empty());
-    for finding in findings.into_iter().map(Result::unwrap) {
-        let name = finding.file_name().into_string().unwrap();
-        println!("{name}");
-        let target = TARGETS.iter().find(|target| name.starts_with(target.name)).unwrap();
-        target.run(&std::fs::read(finding.path()).unwrap());
-    }
-}

@@ -46,7 +46,7 @@ class HostTest extends ScanFixture {
         String condition = "(".repeat(30) + "region COLLATE de_CI = 'NORTH'" + ")".repeat(30);
         Rows.assertSame(table.expected(), onASmallStack(() -> {
             try (IcebergTable ours = IcebergTable.at(table.location()).storage(storage).open()) {
-                assertThrows(CramponException.class, ours.newPlan().where("NOT ".repeat(10_000) + "id = 1")::build);
+                assertThrows(CramponException.class, ours.newPlan().where("(".repeat(10_000) + "id = 1")::build);
                 return Rows.of(ours.newPlan().where(condition), storage);
             }
         }));
