@@ -14,7 +14,7 @@ NEWEST_SPARK := 4.3.0
 CONFORMANCE := $(MAVEN) -pl tests/conformance --also-make test -Dtest='io.crampon.conformance.*Test' \
 	-Dsurefire.failIfNoSpecifiedTests=false
 
-.PHONY: demo test test-rust test-java test-workers test-c debug-library lint format bench
+.PHONY: demo test test-rust test-commands test-java test-workers test-c debug-library lint format bench
 .PHONY: conformance tpcds differential fuzz mutations soak valgrind
 .PHONY: release portable dist install install-jar trino-plugin presto-plugin
 .NOTPARALLEL:
@@ -24,7 +24,7 @@ demo: release
 	rm -rf target/demo
 	$(EXAMPLE) target/demo
 
-test: test-rust test-java test-workers test-c
+test: test-rust test-commands test-java test-workers test-c
 
 test-rust:
 	cargo test --workspace
@@ -33,6 +33,9 @@ test-rust:
 # With the tests' features, so that no dependency is compiled twice.
 debug-library:
 	cargo build --workspace --all-targets
+
+test-commands: debug-library target/python/bin/pytest
+	target/python/bin/pytest --quiet -o cache_dir=$(CURDIR)/target/pytest tests/commands
 
 test-java: debug-library
 	$(MAVEN) package
@@ -59,11 +62,12 @@ tpcds: release
 	CRAMPON_FULL=1 $(MAVEN) -pl tests/spark --also-make package -Dcrampon.profile=release -Dtest=TpcDsTest \
 		-Dsurefire.failIfNoSpecifiedTests=false -Dsurefire.timeout=0
 
-# Random tables against Iceberg Java. `make test` runs the first few.
+# Random tables against Iceberg Java. `make test` runs the first few. Other subjects: RewritesTest, RandomWritesTest.
 SEED ?= 0
 TABLES ?= 2000
+SUBJECT ?= RandomTablesTest
 differential: debug-library
-	$(MAVEN) -pl jvm-bindings/core test -Dtest=RandomTablesTest -Dcrampon.seed=$(SEED) -Dcrampon.tables=$(TABLES) \
+	$(MAVEN) -pl jvm-bindings/core test -Dtest=$(SUBJECT) -Dcrampon.seed=$(SEED) -Dcrampon.tables=$(TABLES) \
 		-Dsurefire.timeout=0
 
 FUZZ_SECONDS ?= 600
@@ -130,8 +134,13 @@ lint: target/python/bin/clang-format
 	target/python/bin/ruff format --check $(PYTHON_FILES)
 	target/python/bin/mypy --strict --cache-dir target/mypy $(wildcard benches/*/*.py)
 
-target/python/bin/clang-format:
+target/python/bin/pip:
 	python3 -m venv target/python
+
+target/python/bin/pytest: | target/python/bin/pip
+	target/python/bin/pip install --quiet --requirement tests/commands/requirements.txt
+
+target/python/bin/clang-format: | target/python/bin/pip
 	target/python/bin/pip install --quiet clang-format==23.1.5 mypy==1.18.2 ruff==0.14.4
 
 format: target/python/bin/clang-format

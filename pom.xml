@@ -33,6 +33,7 @@
     <crampon.platform>linux-${os.arch}</crampon.platform>
     <!-- Libraries for other platforms, each in a folder such as linux-aarch64. `make dist` names its own. -->
     <crampon.platforms>${project.build.directory}/no-other-platforms</crampon.platforms>
+    <arrow.version>18.3.0</arrow.version>
     <hadoop.version>3.4.3</hadoop.version>
     <iceberg.version>1.12.0</iceberg.version>
     <!-- The plugin is compiled against the first, and tests run on the second. -->
@@ -91,7 +92,7 @@
           <version>3.5.4</version>
           <configuration>
             <!-- The JVM only prints what -Xcheck:jni finds. JniWarnings reads this log and fails the test. -->
-            <argLine>-da:com.ibm.icu... -Xcheck:jni -XX:+UnlockDiagnosticVMOptions -XX:+LogVMOutput -XX:-DisplayVMOutput -XX:LogFile=target/jvm.log</argLine>
+            <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED -da:com.ibm.icu... -Xcheck:jni -XX:+UnlockDiagnosticVMOptions -XX:+LogVMOutput -XX:-DisplayVMOutput -XX:LogFile=target/jvm.log</argLine>
             <systemPropertyVariables>
               <junit.jupiter.extensions.autodetection.enabled>true</junit.jupiter.extensions.autodetection.enabled>
               <crampon.test.native>${crampon.native}</crampon.test.native>

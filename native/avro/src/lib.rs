@@ -5,9 +5,11 @@
 mod codec;
 mod container;
 mod input;
+mod output;
 mod schema;
 
 pub use codec::{Codec, decompression_error, read_at_most};
 pub use container::{BlockHead, Header, MAGIC, MARKER_BYTES};
 pub use input::Input;
+pub use output::{ContainerWriter, Output};
 pub use schema::{Kind, Member, Schema};

@@ -3,9 +3,10 @@
 use std::sync::{Arc, Mutex, MutexGuard, TryLockError};
 
 use crampon_host::{Cancellation, Error, Metric, Result, Storage};
-use crampon_model::{ScanDescription, SplitDescription};
+use crampon_model::{ScanDescription, SplitDescription, WriteDescription, WrittenFile};
 use crampon_scan::{Context, Scan, SplitReader};
 use crampon_table::Table;
+use crampon_write::Writer;
 
 use crate::options;
 
@@ -93,6 +94,31 @@ impl Plan {
 
 fn failed_earlier(error: &Error) -> Error {
     Error::new(error.kind(), format!("the plan failed in an earlier call: {error}"))
+}
+
+/// A writer that speaks JSON.
+pub struct BoundWriter(Exclusive<Writer>);
+
+impl BoundWriter {
+    /// Parses and checks a description.
+    pub fn new(context: &Context, storage: Arc<dyn Storage>, description: &str) -> Result<Self> {
+        Writer::new(context, storage, WriteDescription::from_json(description)?).map(Exclusive::new).map(Self)
+    }
+
+    /// Runs a call. If it fails before it reaches the writer, rows are missing all the same, so the writer fails too.
+    pub fn with<A, T>(&self, argument: Result<A>, call: impl FnOnce(&mut Writer, A) -> Result<T>) -> Result<T> {
+        let mut writer = self.0.enter("writer")?;
+        let argument = argument.inspect_err(|_| writer.fail("a call had an invalid argument"))?;
+        call(&mut writer, argument)
+    }
+
+    /// Finishes, and gives each file's description.
+    pub fn finish(&self) -> Result<Vec<String>> {
+        self.with(Ok(()), |writer, ()| {
+            let files = writer.finish()?.iter().map(WrittenFile::to_json).collect::<Result<_>>();
+            files.inspect_err(|_| drop(writer.abort()))
+        })
+    }
 }
 
 /// Creates a context from options in JSON.

@@ -93,7 +93,7 @@ fn parse_snapshot_id(text: &str) -> Result<i64, ParseIntError> {
 }
 
 /// Takes milliseconds too, as the metadata spells times.
-fn parse_time(text: &str) -> Result<i64> {
+pub fn parse_time(text: &str) -> Result<i64> {
     text.parse().or_else(|_| crampon_sql::parse_timestamp_millis(text))
 }
 

@@ -3,5 +3,6 @@
 #![allow(unsafe_code, reason = "this crate is the boundary to C and the JVM")]
 
 pub mod c;
+mod host_batch;
 mod host_strings;
 mod jni;

@@ -1,4 +1,4 @@
-//! The one error type of every layer that reads or plans.
+//! The one error type of every layer that reads, plans or writes.
 
 use std::fmt;
 

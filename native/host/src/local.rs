@@ -1,12 +1,12 @@
 //! The built-in storage: files on this machine.
 
 use std::fs::{DirEntry, File};
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
-use crate::{Error, ReadRequest, Result, Storage, StorageFile};
+use crate::{Error, OutputFile, ReadRequest, Result, Storage, StorageFile};
 
-/// Reads plain paths and `file:` URIs.
+/// Takes plain paths and `file:` URIs. A file that it has finished writing is synced to disk.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct LocalStorage;
 
@@ -42,6 +42,51 @@ impl Storage for LocalStorage {
         let name = |entry: std::io::Result<DirEntry>| Ok(entry?.file_name().to_string_lossy().into_owned());
         let names = local_path(folder)?.read_dir().and_then(|entries| entries.map(name).collect());
         names.map_err(|cause| Error::io(folder, &cause))
+    }
+
+    fn create(&self, path: &str) -> Result<Box<dyn OutputFile>> {
+        let local = local_path(path)?;
+        let file = create_folder_of(local).and_then(|()| File::create_new(local));
+        Ok(Box::new(LocalOutput { path: path.to_owned(), file: file.map_err(|cause| Error::io(path, &cause))? }))
+    }
+
+    fn remove(&self, path: &str) -> Result<()> {
+        std::fs::remove_file(local_path(path)?).map_err(|cause| Error::io(path, &cause))
+    }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Makes a file's name survive a power failure, which syncing the file does not.
+#[doc(hidden)]
+pub fn sync_folder_of(path: &Path) -> io::Result<()> {
+    File::open(folder_of(path))?.sync_all()
+}
+
+fn create_folder_of(path: &Path) -> io::Result<()> {
+    let is_missing = |folder: &&Path| !folder.as_os_str().is_empty() && !folder.exists();
+    let missing: Vec<_> = folder_of(path).ancestors().take_while(is_missing).collect();
+    if let Some(innermost) = missing.first() {
+        std::fs::create_dir_all(innermost)?;
+    }
+    missing.into_iter().try_for_each(sync_folder_of)
+}
+
+struct LocalOutput {
+    path: String,
+    file: File,
+}
+
+impl OutputFile for LocalOutput {
+    fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        self.file.write_all(bytes).map_err(|cause| Error::io(&self.path, &cause))
+    }
+
+    fn finish(self: Box<Self>) -> Result<()> {
+        let local = local_path(&self.path)?;
+        self.file.sync_all().and_then(|()| sync_folder_of(local)).map_err(|cause| Error::io(&self.path, &cause))
     }
 }
 

@@ -1,4 +1,4 @@
-//! The interface through which every byte is read.
+//! The interface through which every byte is read and written.
 
 use crate::{Error, Result};
 
@@ -16,6 +16,25 @@ pub trait Storage: Send + Sync {
     fn list(&self, folder: &str) -> Result<Vec<String>> {
         Err(Error::unsupported(format!("{folder}: this storage cannot list folders")))
     }
+
+    /// Creates a file that does not exist yet, with any folders that it needs. Needed only to write.
+    fn create(&self, path: &str) -> Result<Box<dyn OutputFile>> {
+        Err(Error::unsupported(format!("{path}: this storage cannot create files")))
+    }
+
+    /// Removes a file. Needed only to write.
+    fn remove(&self, path: &str) -> Result<()> {
+        Err(Error::unsupported(format!("{path}: this storage cannot remove files")))
+    }
+}
+
+/// A file that is being written, by one thread at a time. One that is dropped unfinished is removed afterwards.
+pub trait OutputFile: Send {
+    /// Appends all of `bytes`, or fails.
+    fn write(&mut self, bytes: &[u8]) -> Result<()>;
+
+    /// Closes the file. Once this has succeeded, a commit may refer to it.
+    fn finish(self: Box<Self>) -> Result<()>;
 }
 
 /// An open file, used by one thread at a time. Dropping it closes it.

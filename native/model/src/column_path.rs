@@ -27,6 +27,32 @@ impl Schema {
     }
 }
 
+/// Joins names into a path that [`Schema::find`] takes.
+pub fn spell_path(names: &[impl AsRef<str>]) -> String {
+    let quote = |name: &str| match name.contains(['.', '"']) {
+        true => format!("\"{}\"", name.replace('"', "\"\"")),
+        false => name.to_owned(),
+    };
+    names.iter().map(|name| quote(name.as_ref())).collect::<Vec<_>>().join(".")
+}
+
+/// The place of the field with this name, or else of the only one whose name differs just in letter case.
+pub fn find_by_name(fields: &[Field], name: &str) -> Result<usize> {
+    if let Some(place) = fields.iter().position(|field| field.name == name) {
+        return Ok(place);
+    }
+    let lowercase = name.to_lowercase();
+    let mut alike = (0..fields.len()).filter(|place| fields[*place].name.to_lowercase() == lowercase);
+    match (alike.next(), alike.next()) {
+        (Some(place), None) => Ok(place),
+        (Some(one), Some(other)) => {
+            let (one, other) = (&fields[one].name, &fields[other].name);
+            Err(Error::invalid_argument(format!("`{name}` could be `{one}` or `{other}`")))
+        }
+        _ => Err(unknown(name, name, fields)),
+    }
+}
+
 /// The first name in a path, and the text after it.
 fn first_name(path: &str) -> Option<(String, &str)> {
     let Some(mut rest) = path.strip_prefix('"') else {

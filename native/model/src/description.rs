@@ -270,7 +270,7 @@ impl SplitDescription {
 }
 
 /// Checks and removes `version` and `hints`.
-fn open_envelope(text: &str) -> Result<Json> {
+pub(crate) fn open_envelope(text: &str) -> Result<Json> {
     let mut members: Map<String, Json> = serde_json::from_str(text).map_err(invalid)?;
     match members.remove("version").as_ref().and_then(Json::as_u64) {
         Some(VERSION) => {}
@@ -285,11 +285,11 @@ fn open_envelope(text: &str) -> Result<Json> {
     Ok(members.into())
 }
 
-fn read_members<T: DeserializeOwned>(json: &Json) -> Result<T> {
+pub(crate) fn read_members<T: DeserializeOwned>(json: &Json) -> Result<T> {
     T::deserialize(json).map_err(invalid)
 }
 
-fn envelope(description: &impl Serialize) -> Result<Json> {
+pub(crate) fn envelope(description: &impl Serialize) -> Result<Json> {
     let mut json = serde_json::to_value(description).map_err(invalid)?;
     json["version"] = VERSION.into();
     Ok(json)

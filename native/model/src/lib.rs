@@ -1,5 +1,6 @@
-//! Iceberg types and values, and the descriptions of scans and splits.
+//! Iceberg types and values, and the descriptions of scans, splits and writes.
 
+mod changes;
 mod column_path;
 mod description;
 mod metadata_column;
@@ -16,7 +17,11 @@ mod types;
 mod value;
 mod value_json;
 pub mod variant;
+mod write_description;
+mod written_file;
 
+pub use changes::{Alteration, AlterationKind, Assignment, Expression, Operator};
+pub use column_path::{find_by_name, spell_path};
 pub use description::{DeleteFile, FileFormat, RowGroupAnchor, ScanDescription, SortKey, SplitDescription};
 pub use metadata_column::MetadataColumn;
 pub use name_mapping::{MappedField, NameMapping};
@@ -27,3 +32,5 @@ pub use relocation::{Relocation, relocate};
 pub use schema::Schema;
 pub use types::{Field, Type};
 pub use value::Value;
+pub use write_description::{Properties, WriteDescription};
+pub use written_file::{ColumnMetrics, FileContent, WrittenFile};

@@ -41,6 +41,11 @@ impl MetadataColumn {
         COLUMNS.iter().find(|(_, reserved, _)| *reserved == id).map(|(column, ..)| *column)
     }
 
+    /// The column that has this name, in any letter case.
+    pub fn with_name(name: &str) -> Option<Self> {
+        COLUMNS.iter().find(|(.., reserved)| reserved.eq_ignore_ascii_case(name)).map(|(column, ..)| *column)
+    }
+
     /// The column's field. That of `_partition` has no members, since they depend on the table.
     pub fn field(self) -> Field {
         let (_, id, name) = COLUMNS[self as usize];

@@ -56,6 +56,20 @@ impl Schema {
         Ok(Self { schema_id: self.schema_id, identifier_field_ids: Vec::new(), fields })
     }
 
+    /// Every field at any depth, each before those inside it, with the dotted name that Iceberg's properties use.
+    pub fn dotted_names(&self) -> Vec<(String, &Field)> {
+        fn collect<'a>(fields: &'a [Field], prefix: &str, names: &mut Vec<(String, &'a Field)>) {
+            for field in fields {
+                let name = format!("{prefix}{}", field.name);
+                names.push((name.clone(), field));
+                collect(field.field_type.children(), &format!("{name}."), names);
+            }
+        }
+        let mut names = Vec::new();
+        collect(&self.fields, "", &mut names);
+        names
+    }
+
     pub(crate) fn check_ids_are_unique(&self) -> Result<()> {
         let mut seen = HashSet::new();
         let mut pending: Vec<_> = self.fields.iter().collect();

@@ -132,6 +132,16 @@ impl Type {
         }
     }
 
+    /// [`Self::children`], to change them.
+    pub fn children_mut(&mut self) -> &mut [Field] {
+        match self {
+            Self::Struct(fields) => fields,
+            Self::List(element) => std::slice::from_mut(element),
+            Self::Map(entry) => entry.as_mut_slice(),
+            _ => &mut [],
+        }
+    }
+
     /// Whether this is a struct, list or map.
     pub fn is_nested(&self) -> bool {
         matches!(self, Self::Struct(_) | Self::List(_) | Self::Map(_))

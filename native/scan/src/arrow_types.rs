@@ -13,7 +13,8 @@ pub(crate) const FIELD_ID_KEY: &str = "PARQUET:field_id";
 /// Even a null takes this many bytes in a batch, so an unchecked width would be an unchecked allocation.
 pub(crate) const WIDEST_FIXED: u32 = 1 << 16;
 
-pub(crate) fn fields(fields: &[Field]) -> Result<Fields> {
+/// Fields with their ids.
+pub fn fields(fields: &[Field]) -> Result<Fields> {
     fields.iter().map(field).collect()
 }
 
@@ -37,7 +38,8 @@ pub(crate) fn variant_fields() -> Fields {
     ["metadata", "value"].into_iter().map(|name| arrow_schema::Field::new(name, DataType::Binary, false)).collect()
 }
 
-pub(crate) fn data_type(iceberg: &Type) -> Result<DataType> {
+/// Unsupported for the few types that Arrow cannot hold.
+pub fn data_type(iceberg: &Type) -> Result<DataType> {
     let utc = || Some("UTC".into());
     Ok(match iceberg {
         Type::Unknown => DataType::Null,
@@ -64,5 +66,34 @@ pub(crate) fn data_type(iceberg: &Type) -> Result<DataType> {
         Type::Fixed(_) | Type::Decimal { .. } => {
             return Err(Error::unsupported(format!("the type {iceberg} cannot be read")));
         }
+    })
+}
+
+/// The Iceberg type that holds the values of an Arrow type that is not nested.
+pub fn iceberg_type(stored: &DataType) -> Option<Type> {
+    Some(match stored {
+        DataType::Null => Type::Unknown,
+        DataType::Boolean => Type::Boolean,
+        DataType::Int8 | DataType::Int16 | DataType::Int32 | DataType::UInt8 | DataType::UInt16 => Type::Int,
+        DataType::Int64 | DataType::UInt32 => Type::Long,
+        DataType::UInt64 => Type::Decimal { precision: 20, scale: 0 },
+        DataType::Float16 | DataType::Float32 => Type::Float,
+        DataType::Float64 => Type::Double,
+        DataType::Decimal32(precision, scale)
+        | DataType::Decimal64(precision, scale)
+        | DataType::Decimal128(precision @ ..=38, scale)
+        | DataType::Decimal256(precision @ ..=38, scale) => {
+            Type::Decimal { precision: *precision, scale: (*scale).try_into().ok()? }
+        }
+        DataType::Date32 | DataType::Date64 => Type::Date,
+        DataType::Time32(_) | DataType::Time64(_) => Type::Time,
+        DataType::Timestamp(TimeUnit::Nanosecond, None) => Type::TimestampNs,
+        DataType::Timestamp(TimeUnit::Nanosecond, Some(_)) => Type::TimestampTzNs,
+        DataType::Timestamp(_, None) => Type::Timestamp,
+        DataType::Timestamp(_, Some(_)) => Type::TimestampTz,
+        DataType::Utf8 | DataType::LargeUtf8 | DataType::Utf8View => Type::String,
+        DataType::Binary | DataType::LargeBinary | DataType::BinaryView => Type::Binary,
+        DataType::FixedSizeBinary(width) => Type::Fixed((*width).try_into().ok()?),
+        _ => return None,
     })
 }

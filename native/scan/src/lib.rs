@@ -16,6 +16,7 @@
 //! ```
 
 mod arrow_types;
+mod arrow_values;
 mod compact;
 mod context;
 mod deletes;
@@ -38,3 +39,18 @@ pub use filter::FilterHandle;
 pub use lone_file::describe_file;
 pub use reader::SplitReader;
 pub use scan::Scan;
+
+/// What Crampon's writers share with its readers. It may change in any release.
+#[doc(hidden)]
+pub mod shared {
+    pub use crate::arrow_types::{data_type, fields, iceberg_type};
+    pub use crate::arrow_values::{Omitted, array_of, value_at};
+    pub use crate::deletes::{
+        Positions, VECTOR_MAGIC, deleted_positions, insert_positions, position_bytes, position_fields,
+    };
+
+    /// Refuses a schema that is nested too deeply for this thread's stack.
+    pub fn check_nesting(fields: &[crampon_model::Field]) -> crampon_host::Result<()> {
+        crate::nesting::check(crate::nesting::of_schema(fields))
+    }
+}

@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use arrow_schema::{DataType, TimeUnit};
 use crampon_host::{Error, Host, Result, Storage};
 use crampon_model::{Field, FileFormat, NameMapping, ScanDescription, Schema, SplitDescription, Type};
 
+use crate::arrow_types::iceberg_type;
 use crate::format::{self, FileField, FileKind};
 
 /// Describes a scan of a whole Parquet, ORC, DWRF or Avro file, with a schema taken from the file.
@@ -80,29 +80,4 @@ impl Ids {
         };
         Ok(Field::optional(id, name, field_type))
     }
-}
-
-fn iceberg_type(stored: &DataType) -> Option<Type> {
-    Some(match stored {
-        DataType::Null => Type::Unknown,
-        DataType::Boolean => Type::Boolean,
-        DataType::Int8 | DataType::Int16 | DataType::Int32 | DataType::UInt8 | DataType::UInt16 => Type::Int,
-        DataType::Int64 | DataType::UInt32 => Type::Long,
-        DataType::UInt64 => Type::Decimal { precision: 20, scale: 0 },
-        DataType::Float16 | DataType::Float32 => Type::Float,
-        DataType::Float64 => Type::Double,
-        DataType::Decimal128(precision @ ..=38, scale) | DataType::Decimal256(precision @ ..=38, scale) => {
-            Type::Decimal { precision: *precision, scale: (*scale).try_into().ok()? }
-        }
-        DataType::Date32 => Type::Date,
-        DataType::Time32(_) | DataType::Time64(_) => Type::Time,
-        DataType::Timestamp(TimeUnit::Nanosecond, None) => Type::TimestampNs,
-        DataType::Timestamp(TimeUnit::Nanosecond, Some(_)) => Type::TimestampTzNs,
-        DataType::Timestamp(_, None) => Type::Timestamp,
-        DataType::Timestamp(_, Some(_)) => Type::TimestampTz,
-        DataType::Utf8 => Type::String,
-        DataType::Binary => Type::Binary,
-        DataType::FixedSizeBinary(width) => Type::Fixed((*width).try_into().ok()?),
-        _ => return None,
-    })
 }

@@ -1,25 +1,18 @@
 //! The grammar of filters.
 
-use crampon_host::limits::check_stack;
 use crampon_host::{Error, Result};
 use crampon_model::{Comparison, Predicate, Schema, Test};
 use sqlparser::tokenizer::Token;
 
 use crate::conditions::{self, Operand, Term};
-use crate::literal::{Literal, TYPED};
 use crate::tokens::Tokens;
-
-/// The parser recurses once for each, and a stack overflow cannot be caught.
-const MOST_PARENTHESES: usize = 64;
 
 /// Parses the text that would follow `WHERE`, about the columns of `schema`.
 pub fn parse_filter(text: &str, schema: &Schema) -> Result<Predicate> {
     let parse = || {
-        let mut parser = Parser { tokens: Tokens::new(text)?, schema, depth: 0 };
+        let mut parser = Parser { tokens: Tokens::new(text)?, schema };
         let term = parser.disjunction()?;
-        if *parser.tokens.peek(0) != Token::EOF {
-            return Err(parser.tokens.expected("a comparison, AND, OR or the end"));
-        }
+        parser.tokens.expect_end("a comparison, AND, OR")?;
         let predicate = term.into_predicate()?;
         predicate.check(schema)?;
         Ok(predicate)
@@ -30,7 +23,6 @@ pub fn parse_filter(text: &str, schema: &Schema) -> Result<Predicate> {
 struct Parser<'a> {
     tokens: Tokens,
     schema: &'a Schema,
-    depth: usize,
 }
 
 impl<'a> Parser<'a> {
@@ -106,13 +98,13 @@ impl<'a> Parser<'a> {
     fn term(&mut self) -> Result<Term<'a>> {
         let mut term = if *self.tokens.peek(0) == Token::LParen {
             self.in_parentheses(Self::disjunction)?
-        } else if let Some(literal) = self.literal()? {
+        } else if let Some(literal) = self.tokens.literal() {
             Term::Operand(Operand::literal(literal))
         } else if let (Some(name), Token::LParen) = (self.tokens.keyword(), self.tokens.peek(1)) {
             self.tokens.skip();
             Term::Predicate(conditions::call(&name.to_ascii_lowercase(), &self.list()?)?)
         } else {
-            Term::Operand(self.column()?)
+            Term::Operand(Operand::column(self.tokens.column(self.schema)?))
         };
         if let Term::Operand(operand) = &mut term
             && self.tokens.take_keyword("COLLATE")
@@ -133,48 +125,10 @@ impl<'a> Parser<'a> {
     }
 
     fn in_parentheses<T>(&mut self, inside: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        self.tokens.expect(&Token::LParen)?;
-        self.depth += 1;
-        // The levels so far are on the stack already.
-        check_stack(self.depth, 0)?;
-        if self.depth > MOST_PARENTHESES {
-            return Err(Error::unsupported(format!("parentheses may be nested at most {MOST_PARENTHESES} deep")));
-        }
+        self.tokens.open()?;
         let result = inside(self)?;
-        self.depth -= 1;
-        self.tokens.expect(&Token::RParen)?;
+        self.tokens.close()?;
         Ok(result)
-    }
-
-    fn column(&mut self) -> Result<Operand<'a>> {
-        let mut names = vec![self.tokens.name("a column or a value")?];
-        while self.tokens.take(&Token::Period) {
-            names.push(self.tokens.name("the name of a field")?);
-        }
-        let quote =
-            |name: String| if name.contains(['.', '"']) { format!("\"{}\"", name.replace('"', "\"\"")) } else { name };
-        let path = names.into_iter().map(quote).collect::<Vec<_>>().join(".");
-        Ok(Operand::column(self.schema.find(&path)?))
-    }
-
-    fn literal(&mut self) -> Result<Option<Literal>> {
-        let keyword = self.tokens.keyword();
-        let typed = TYPED.iter().find(|(name, _)| Some(*name) == keyword.as_deref());
-        let (literal, length) = match (self.tokens.peek(0), self.tokens.peek(1), typed) {
-            (Token::Number(digits, _), ..) => (Literal::Number(digits.clone()), 1),
-            (Token::Plus, Token::Number(digits, _), _) => (Literal::Number(digits.clone()), 2),
-            (Token::Minus, Token::Number(digits, _), _) => (Literal::Number(format!("-{digits}")), 2),
-            (Token::SingleQuotedString(text), ..) => (Literal::Text(text.clone()), 1),
-            (Token::HexStringLiteral(digits), ..) => (Literal::Bytes(digits.clone()), 1),
-            (_, Token::SingleQuotedString(text), Some((_, make))) => (make(text.clone()), 2),
-            _ => match keyword.as_deref() {
-                Some("NULL") => (Literal::Null, 1),
-                Some(word @ ("TRUE" | "FALSE")) => (Literal::Boolean(word == "TRUE"), 1),
-                _ => return Ok(None),
-            },
-        };
-        (0..length).for_each(|_| self.tokens.skip());
-        Ok(Some(literal))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Turns SQL text into filters. `docs/cli.md` lists what the text may hold.
+//! Turns SQL text into filters, assignments, types and ALTER actions. `docs/cli.md` lists what the text may hold.
 //!
 //! ```
 //! use crampon_model::{Comparison, Field, Predicate, Schema, Test, Type, Value};
@@ -9,12 +9,19 @@
 //! # Ok::<(), crampon_host::Error>(())
 //! ```
 
+mod alter;
+mod assignments;
 mod conditions;
+mod definitions;
 mod filter;
 mod literal;
 mod number;
 mod time;
 mod tokens;
 
+pub use alter::parse_alterations;
+pub use assignments::parse_assignments;
+pub use definitions::{parse_columns, parse_partitioning};
 pub use filter::parse_filter;
+pub use literal::parse_value;
 pub use time::parse_timestamp_millis;

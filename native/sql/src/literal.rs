@@ -49,7 +49,24 @@ pub(crate) enum Place {
     AboveAll,
 }
 
+/// Reads text as a value of a type that is not nested, in the spellings that a string in a filter may have. There is
+/// none if the type cannot hold it exactly. Bytes are hexadecimal.
+pub fn parse_value(text: &str, value_type: &Type) -> Option<Value> {
+    match value_type {
+        Type::Binary | Type::Geometry(_) | Type::Geography(_) => hex::decode(text).ok().map(Value::Binary),
+        Type::Fixed(_) => Literal::Bytes(text.to_owned()).exactly(value_type),
+        _ => Literal::Text(text.to_owned()).exactly(value_type),
+    }
+}
+
 impl Literal {
+    pub fn exactly(&self, value_type: &Type) -> Option<Value> {
+        match self.place_in(value_type)? {
+            Place::At(value) => Some(value),
+            _ => None,
+        }
+    }
+
     pub fn place(&self, Field { name, field_type, .. }: &Field) -> Result<Place> {
         let advice = match field_type {
             Type::Date | Type::Timestamp | Type::TimestampNs => "; write it as '2024-02-29 23:59:59.5', with no offset",

@@ -16,6 +16,8 @@
 //! ```
 
 mod avro;
+#[doc(hidden)]
+pub mod commit;
 mod deletes;
 mod files;
 mod locate;

@@ -89,7 +89,7 @@ impl MetadataFolder<'_> {
     }
 }
 
-fn stem(name: &str) -> Option<&str> {
+pub(crate) fn stem(name: &str) -> Option<&str> {
     SUFFIXES.into_iter().find_map(|suffix| name.strip_suffix(suffix))
 }
 

@@ -8,9 +8,9 @@ use crate::files::Files;
 use crate::manifest_list::ManifestFile;
 use crate::partition::{Partition, Partitioning, TypedSpec, WrittenPartition};
 
-const EXISTING: i32 = 0;
-const ADDED: i32 = 1;
-const DELETED: i32 = 2;
+pub(crate) const EXISTING: i32 = 0;
+pub(crate) const ADDED: i32 = 1;
+pub(crate) const DELETED: i32 = 2;
 /// The field id of `file_path` in a position delete file.
 const DELETED_PATH_ID: i32 = 2_147_483_546;
 
@@ -20,17 +20,23 @@ pub(crate) struct Entry<'a> {
     pub spec: &'a TypedSpec,
     pub partition: Partition,
     pub sequence_number: i64,
+    /// Of the commit that added the file.
+    pub snapshot_id: Option<i64>,
+    pub file_sequence_number: Option<i64>,
 }
 
 const NAMES: &Names = &[
     ("status", 0),
+    ("snapshot_id", 1),
     ("data_file", 2),
     ("sequence_number", 3),
+    ("file_sequence_number", 4),
     ("file_path", 100),
     ("file_format", 101),
     ("partition", 102),
     ("record_count", 103),
     ("file_size_in_bytes", 104),
+    ("column_sizes", 108),
     ("value_counts", 109),
     ("null_value_counts", 110),
     ("lower_bounds", 125),
@@ -40,6 +46,7 @@ const NAMES: &Names = &[
     ("content", 134),
     ("equality_ids", 135),
     ("nan_value_counts", 137),
+    ("sort_order_id", 140),
     ("first_row_id", 142),
     ("referenced_data_file", 143),
     ("content_offset", 144),
@@ -48,7 +55,9 @@ const NAMES: &Names = &[
 
 struct WrittenEntry<'a> {
     status: i32,
+    snapshot_id: Option<i64>,
     sequence_number: Option<i64>,
+    file_sequence_number: Option<i64>,
     file: ContentFile<'a>,
 }
 
@@ -56,10 +65,11 @@ struct WrittenEntry<'a> {
 pub(crate) struct ContentFile<'a> {
     content: Option<i32>,
     pub path: &'a str,
-    format: &'a str,
+    pub format: &'a str,
     partition: Option<WrittenPartition>,
     pub record_count: i64,
     size: Option<i64>,
+    pub column_sizes: ByField<'a>,
     pub value_counts: ByField<'a>,
     pub null_counts: ByField<'a>,
     pub nan_counts: ByField<'a>,
@@ -68,6 +78,7 @@ pub(crate) struct ContentFile<'a> {
     key_metadata: Option<&'a [u8]>,
     split_offsets: Option<Vec<i64>>,
     pub equality_ids: Option<Vec<i32>>,
+    pub sort_order_id: Option<i32>,
     pub first_row_id: Option<i64>,
     pub referenced_data_file: Option<&'a str>,
     pub content_offset: Option<u64>,
@@ -77,17 +88,20 @@ pub(crate) struct ContentFile<'a> {
 impl<'a> WrittenEntry<'a> {
     fn read(record: Datum<'_, 'a>) -> Result<Self> {
         let (mut status, mut sequence_number, mut file) = (None, None, None);
+        let (mut snapshot_id, mut file_sequence_number) = (None, None);
         let decoded = record.fields(|id, value| {
             match id {
                 Some(0) => status = value.integer()?,
+                Some(1) => snapshot_id = value.integer()?,
                 Some(2) => file = Some(ContentFile::read(value)?),
                 Some(3) => sequence_number = value.integer()?,
+                Some(4) => file_sequence_number = value.integer()?,
                 _ => value.skip()?,
             }
             Some(())
         });
         let (status, file) = decoded.and(status.zip(file)).ok_or_else(|| invalid_record("manifest"))?;
-        Ok(Self { status, sequence_number, file })
+        Ok(Self { status, snapshot_id, sequence_number, file_sequence_number, file })
     }
 }
 
@@ -109,6 +123,7 @@ impl<'a> ContentFile<'a> {
                 Some(102) => file.partition = WrittenPartition::read(value)?,
                 Some(103) => record_count = value.integer()?,
                 Some(104) => file.size = value.integer()?,
+                Some(108) => file.column_sizes = value.by_field()?,
                 Some(109) => file.value_counts = value.by_field()?,
                 Some(110) => file.null_counts = value.by_field()?,
                 Some(125) => file.lower_bounds = value.by_field()?,
@@ -118,6 +133,7 @@ impl<'a> ContentFile<'a> {
                 Some(134) => file.content = value.integer()?,
                 Some(135) => file.equality_ids = value.items(|item| item.integer()?)?,
                 Some(137) => file.nan_counts = value.by_field()?,
+                Some(140) => file.sort_order_id = value.integer()?,
                 Some(142) => file.first_row_id = value.integer()?,
                 Some(143) => file.referenced_data_file = value.text()?,
                 Some(144) => file.content_offset = value.integer()?,
@@ -187,7 +203,8 @@ pub(crate) fn read(
             Inheritance { sequence_number: manifest.sequence_number.unwrap_or(0), next_row_id: manifest.first_row_id };
         let mut live_files = 0;
         container.for_each(|record| {
-            let WrittenEntry { status, sequence_number, mut file } = WrittenEntry::read(record)?;
+            let WrittenEntry { status, snapshot_id, sequence_number, file_sequence_number, mut file } =
+                WrittenEntry::read(record)?;
             if status == DELETED {
                 return Ok(());
             }
@@ -199,7 +216,14 @@ pub(crate) fn read(
                 }
                 let sequence_number = inheritance.sequence_number(status, sequence_number)?;
                 file.first_row_id = inheritance.first_row_id(&file)?;
-                visit(Entry { partition: spec.partition(file.partition.take())?, spec, sequence_number, file })
+                visit(Entry {
+                    partition: spec.partition(file.partition.take())?,
+                    spec,
+                    sequence_number,
+                    snapshot_id: snapshot_id.or(manifest.added_snapshot_id),
+                    file_sequence_number: inheritance.sequence_number(status, file_sequence_number).ok(),
+                    file,
+                })
             };
             complete().map_err(|error| error.within(format_args!("the entry for {path}")))
         })?;

@@ -1,5 +1,6 @@
 //! The table metadata file, in format versions 1 to 3.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 
 use crampon_avro::{decompression_error, read_at_most};
@@ -14,12 +15,13 @@ const MAX_INFLATED_BYTES: usize = 1 << 30;
 const MOST_JSON_VALUES: u64 = 1 << 26;
 /// About what a parsed value takes. Its text can be two bytes, and far less once compressed.
 const JSON_VALUE_BYTES: u64 = 80;
-const NAME_MAPPING_PROPERTY: &str = "schema.name-mapping.default";
+pub(crate) const NAME_MAPPING_PROPERTY: &str = "schema.name-mapping.default";
 
 /// What planning needs of a metadata file, with the differences between format versions removed.
 pub(crate) struct Metadata {
     pub format_version: u8,
     pub location: String,
+    pub table_uuid: Option<String>,
     /// Oldest first.
     pub schemas: Vec<Schema>,
     pub current_schema_id: i32,
@@ -94,6 +96,7 @@ struct Versioned {
 struct Written {
     format_version: u8,
     location: Option<String>,
+    table_uuid: Option<Json>,
     schema: Option<Json>,
     schemas: Option<Vec<Json>>,
     current_schema_id: Option<i32>,
@@ -108,16 +111,9 @@ struct Written {
 }
 
 impl Metadata {
-    /// Parses a metadata file. Compression is known by content, since writers disagree on the file's name.
+    /// Parses a metadata file.
     pub fn parse(file: &[u8]) -> Result<Self> {
-        let mut inflated = Vec::new();
-        let text = if file.starts_with(&[0x1f, 0x8b]) {
-            read_at_most(flate2::bufread::MultiGzDecoder::new(file), MAX_INFLATED_BYTES, &mut inflated)
-                .map_err(|cause| decompression_error("its gzip data", &cause))?;
-            &inflated
-        } else {
-            file
-        };
+        let text = &*inflate(file)?;
         let values = text.iter().filter(|byte| matches!(byte, b',' | b'[' | b'{')).count() as u64;
         if values > MOST_JSON_VALUES {
             return Err(Error::new(ErrorKind::MemoryLimit, format!("it has more than {MOST_JSON_VALUES} JSON values")));
@@ -179,6 +175,7 @@ impl Written {
             format_version: self.format_version,
             default_spec_id: self.default_spec_id.unwrap_or(0),
             location: self.location.unwrap_or_default(),
+            table_uuid: self.table_uuid.as_ref().and_then(Json::as_str).map(str::to_owned),
             schemas,
             current_schema_id,
             specs,
@@ -199,10 +196,21 @@ impl Written {
     }
 }
 
+/// Compression is known by content, since writers disagree on the file's name.
+pub(crate) fn inflate(file: &[u8]) -> Result<Cow<'_, [u8]>> {
+    if !file.starts_with(&[0x1f, 0x8b]) {
+        return Ok(file.into());
+    }
+    let mut inflated = Vec::new();
+    read_at_most(flate2::bufread::MultiGzDecoder::new(file), MAX_INFLATED_BYTES, &mut inflated)
+        .map_err(|cause| decompression_error("its gzip data", &cause))?;
+    Ok(inflated.into())
+}
+
 fn read_schema(json: &Json) -> Result<Schema> {
     Schema::from_json(json).map_err(|error| if error.kind() == ErrorKind::Unsupported { error } else { invalid(error) })
 }
 
-fn invalid(cause: impl std::fmt::Display) -> Error {
+pub(crate) fn invalid(cause: impl std::fmt::Display) -> Error {
     Error::corrupt(format!("not valid Iceberg table metadata: {cause}"))
 }

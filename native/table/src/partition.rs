@@ -109,6 +109,25 @@ impl TypedSpec {
         pairs.filter_map(|(field, value)| Some((field, to_value(value, field.result_type()?)?)))
     }
 
+    /// Every value with its type, to write them again.
+    pub fn typed_values(&self, partition: &Partition) -> Result<Vec<(Option<Value>, Type)>> {
+        let values = self.fields.iter().enumerate().map(|(place, field)| {
+            let value = match (partition.values.get(place), field.result_type()) {
+                (Some(scalar), Some(value_type)) => {
+                    to_value(scalar, value_type).map(|value| (value, value_type.clone()))
+                }
+                (_, value_type) if field.transform == Transform::Void => {
+                    Some((None, value_type.cloned().unwrap_or(Type::Int)))
+                }
+                _ => None,
+            };
+            value.ok_or_else(|| {
+                Error::unsupported(format!("its partition value {} cannot be written again", field.name))
+            })
+        });
+        values.collect()
+    }
+
     /// The values as a split description gives them.
     pub fn describe(&self, partition: &Partition) -> Result<BTreeMap<i32, Json>> {
         let mut values = BTreeMap::new();

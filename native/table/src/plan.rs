@@ -150,7 +150,7 @@ impl Plan {
                 return Ok(Some(file));
             }
             let Some(manifest) = self.manifests.pop_front() else { return Ok(None) };
-            self.walk.visit(&manifest, |Entry { file, spec, partition, sequence_number }| {
+            self.walk.visit(&manifest, |Entry { file, spec, partition, sequence_number, .. }| {
                 let split = SplitDescription {
                     file_size: file.size(),
                     spec_id: Some(partition.spec_id),

@@ -15,7 +15,7 @@ use crate::snapshots::{self, SnapshotChoice, SnapshotInfo};
 pub struct Table {
     pub(crate) files: Files,
     pub(crate) metadata: Metadata,
-    metadata_file: String,
+    pub(crate) metadata_file: String,
 }
 
 impl Table {
@@ -36,6 +36,11 @@ impl Table {
     /// The folder in which the table says that it was written, which is not where it is if it has been copied.
     pub fn recorded_location(&self) -> &str {
         &self.metadata.location
+    }
+
+    /// What tells the table from another that takes its name. A table of format version 1 may have none.
+    pub fn uuid(&self) -> Option<&str> {
+        self.metadata.table_uuid.as_deref()
     }
 
     /// The version of the Iceberg format, 1 to 3.

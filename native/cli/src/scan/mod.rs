@@ -53,8 +53,7 @@ pub fn run(arguments: &ScanArguments) -> Outcome {
     let format = arguments.format.or_else(|| Format::of_file(arguments.output.as_deref()?)).unwrap_or(Format::Table);
     // Someone who looks at a table expects the same rows in the same order each time.
     let for_a_person = format == Format::Table || arguments.limit.is_some();
-    let cores = || std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
-    let threads = arguments.threads.map_or_else(|| if for_a_person { 1 } else { cores() }, usize::from);
+    let threads = arguments.threads.map_or_else(|| if for_a_person { 1 } else { cores().get() }, usize::from);
     // Rows on the terminal show the progress themselves, and so may a pager at the end of a pipe.
     let shows_progress =
         io::stderr().is_terminal() && arguments.limit.is_none() && output::is_file(arguments.output.as_deref());
@@ -90,8 +89,12 @@ pub fn run(arguments: &ScanArguments) -> Outcome {
     Ok(())
 }
 
+pub fn cores() -> NonZeroUsize {
+    std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN)
+}
+
 /// Splits at the commas that are not inside double quotes.
-fn split_paths(list: &str) -> impl Iterator<Item = String> {
+pub fn split_paths(list: &str) -> impl Iterator<Item = String> {
     let mut quoted = false;
     let is_separator = move |character| {
         quoted ^= character == '"';

@@ -3,7 +3,7 @@
 //! Each function here is `unsafe` for the same reason: a pointer that is neither null nor misaligned must be what the
 //! header says it is, and stay so for the lifetime that the caller picks.
 
-use std::ffi::c_char;
+use std::ffi::{CString, c_char};
 use std::mem::MaybeUninit;
 
 use crampon_boundary::guard;
@@ -86,6 +86,24 @@ pub(crate) unsafe fn output<'a, T>(pointer: *mut T, name: &str) -> Result<&'a mu
     check(pointer, 1, name)?;
     // SAFETY: checked above; the rest is the caller's promise.
     Ok(unsafe { &mut *pointer.cast() })
+}
+
+/// Copies a table of callbacks, once the size that it starts with says that it is all there.
+pub(crate) unsafe fn callback_table<T: Copy>(table: *const T, type_name: &str) -> Result<T> {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match *reference(table.cast::<u64>(), "callbacks")? {
+            size if size < size_of::<T>() as u64 => {
+                Err(Error::invalid_argument(format!("`callbacks->size` is {size}, not sizeof({type_name})")))
+            }
+            _ => Ok(*table),
+        }
+    }
+}
+
+/// A path for a callback.
+pub(crate) fn terminated(path: &str) -> Result<CString> {
+    CString::new(path).map_err(|_| Error::invalid_argument("a path cannot hold NUL").within(path))
 }
 
 /// Stores a new handle in `*pointer`, or null if `create` fails.

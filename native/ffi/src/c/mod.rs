@@ -8,11 +8,13 @@ pub mod collation;
 pub mod collation_batch;
 pub mod context;
 pub mod error;
+pub mod output;
 pub mod pattern;
 pub mod scan;
 pub mod storage;
 pub mod strings;
 pub mod table;
+pub mod writer;
 
 /// Returns the library's version, such as "0.1.0", as a NUL-terminated string that is never freed.
 #[unsafe(no_mangle)]

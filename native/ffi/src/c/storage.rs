@@ -1,12 +1,12 @@
 //! Storage that the host supplies as callbacks.
 
-use std::ffi::{CString, c_char, c_void};
+use std::ffi::{c_char, c_void};
 use std::ptr::null_mut;
 use std::sync::Arc;
 
 use crampon_host::{Error, LocalStorage, ReadRequest, Result, Storage, StorageFile};
 
-use super::arguments::{free_handle, new_handle, reference};
+use super::arguments::{callback_table, free_handle, new_handle, terminated};
 use super::error::{CramponError, CramponStatus, call, import};
 
 /// The `length_hint` of a file whose size the table does not record.
@@ -77,16 +77,12 @@ pub unsafe extern "C" fn crampon_storage_new(
     storage: *mut *mut CramponStorage,
     error: *mut *mut CramponError,
 ) -> CramponStatus {
-    // SAFETY: the header's pointer rules. The table is read only once its size says that it is all there.
+    // SAFETY: the header's pointer rules.
     unsafe {
         call(error, || {
             new_handle(storage, "storage", || {
-                let size = *reference(callbacks.cast::<u64>(), "callbacks")?;
-                if size < size_of::<CramponStorageCallbacks>() as u64 {
-                    let message = format!("`callbacks->size` is {size}, not sizeof(CramponStorageCallbacks)");
-                    return Err(Error::invalid_argument(message));
-                }
-                Ok(CramponStorage(Arc::new(HostStorage(Arc::new(Callbacks::new(*callbacks)?)))))
+                let table = callback_table(callbacks, "CramponStorageCallbacks")?;
+                Ok(CramponStorage(Arc::new(HostStorage(Arc::new(Callbacks::new(table)?)))))
             })
         })
     }
@@ -158,7 +154,7 @@ struct HostStorage(Arc<Callbacks>);
 impl Storage for HostStorage {
     fn open(&self, path: &str, length_hint: Option<u64>) -> Result<Box<dyn StorageFile>> {
         let Callbacks { state, open, .. } = *self.0;
-        let name = CString::new(path).map_err(|_| Error::invalid_argument("a path cannot hold NUL").within(path))?;
+        let name = terminated(path)?;
         let hint = length_hint.unwrap_or(CRAMPON_UNKNOWN_LENGTH);
         let (mut file, mut length, mut error) = (null_mut(), 0, null_mut());
         // SAFETY: every pointer outlives the call, and the host leaves `error` null or stores one of ours.

@@ -137,7 +137,7 @@ pub unsafe extern "C" fn crampon_string_free(string: *mut c_char) {
 }
 
 /// Stores what `create` gives, or null. Both pointers must be null or writable.
-unsafe fn new_string(
+pub(super) unsafe fn new_string(
     description: *mut *mut c_char,
     length: *mut u64,
     create: impl FnOnce() -> Result<Option<String>>,

@@ -7,9 +7,11 @@ mod collation;
 mod context;
 mod encodings;
 mod handle;
+mod output;
 mod scan;
 mod storage;
 mod table;
+mod writer;
 
 use jni::EnvUnowned;
 use jni::objects::{JClass, JString};

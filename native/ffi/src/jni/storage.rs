@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use crampon_host::{Error, ErrorKind, LocalStorage, ReadRequest, Storage, StorageFile};
+use crampon_host::{Error, ErrorKind, LocalStorage, OutputFile, ReadRequest, Storage, StorageFile};
 use jni::objects::{JByteArray, JObject, JObjectArray, JString};
 use jni::refs::Global;
 use jni::{Env, JavaVM, jni_sig, jni_str};
 
 use super::boundary::{Failure, Result, Thrown, text};
+use super::output;
 
 /// Java reads into heap arrays, since it could keep a view of native memory beyond the call. These bound their size.
 const LARGEST_PIECE: usize = 8 << 20;
@@ -21,14 +22,14 @@ pub(super) fn or_local(env: &Env, bridge: &JObject) -> Result<Arc<dyn Storage>> 
     Ok(Arc::new(JavaStorage(Arc::new(Bridge { vm: env.get_java_vm()?, object: env.new_global_ref(bridge)? }))))
 }
 
-struct Bridge {
+pub(super) struct Bridge {
     vm: JavaVM,
-    object: Global<JObject<'static>>,
+    pub object: Global<JObject<'static>>,
 }
 
 impl Bridge {
     /// Calls into Java. An exception is cleared, and travels on as the error's source.
-    fn call<T>(&self, path: &str, work: impl FnOnce(&mut Env) -> Result<T>) -> crampon_host::Result<T> {
+    pub fn call<T>(&self, path: &str, work: impl FnOnce(&mut Env) -> Result<T>) -> crampon_host::Result<T> {
         // The thread is Java's already, so this only finds its environment and frees the local references afterwards.
         let outcome =
             self.vm.attach_current_thread(|env| work(env).or_else(|failure| Err(self.explain(env, failure)?)));
@@ -68,6 +69,14 @@ impl Storage for JavaStorage {
         let negative = |_| Error::new(ErrorKind::Io, format!("{path}: the storage gave a length of {length}"));
         file.length = length.try_into().map_err(negative)?;
         Ok(Box::new(file))
+    }
+
+    fn create(&self, path: &str) -> crampon_host::Result<Box<dyn OutputFile>> {
+        output::create(&self.0, path)
+    }
+
+    fn remove(&self, path: &str) -> crampon_host::Result<()> {
+        output::remove(&self.0, path)
     }
 }
 

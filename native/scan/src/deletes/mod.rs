@@ -16,11 +16,15 @@ use std::sync::Arc;
 use arrow_array::ArrayRef;
 use arrow_buffer::BooleanBuffer;
 use crampon_host::{Host, Result};
-use crampon_model::{DeleteFile, ScanDescription, SplitDescription, relocate};
+use crampon_model::{DeleteFile, Relocation, ScanDescription, SplitDescription, relocate};
 
 pub(crate) use cache::DeleteCache;
 pub(crate) use equality::KeyFields;
+pub use position_file::position_fields;
+pub use positions::{Positions, bytes as position_bytes, insert as insert_positions};
+pub use vector::MAGIC as VECTOR_MAGIC;
 
+use crate::Context;
 use crate::format::{Runs, count_rows, push_run};
 
 /// The rows in a batch of a delete file.
@@ -40,6 +44,17 @@ pub(crate) struct Deletes {
     _trim: cache::TrimOnDrop,
 }
 
+/// The rows of a split's file that position deletes and deletion vectors remove.
+pub fn deleted_positions(context: &Context, host: &Host, split: &SplitDescription) -> Result<Positions> {
+    let mut deletes = Deletes::none(split.path.clone(), &context.delete_cache);
+    split.deletes.iter().try_for_each(|delete| deletes.add_positions(delete, &[], host, &context.delete_cache))?;
+    let mut all = Positions::new();
+    for (high, bitmap) in deletes.bitmaps().flatten() {
+        *all.entry(*high).or_default() |= bitmap;
+    }
+    Ok(all)
+}
+
 impl Deletes {
     /// `rows` is the number of rows in the split.
     pub fn load(
@@ -50,41 +65,48 @@ impl Deletes {
         host: &Host,
         cache: &Arc<DeleteCache>,
     ) -> Result<Self> {
-        let mut deletes = Self {
-            data_path: relocate(&scan.relocations, &split.path).into_owned(),
-            position_files: Vec::new(),
-            vectors: Vec::new(),
-            equality: Vec::new(),
-            _trim: cache::TrimOnDrop(cache.clone()),
-        };
+        let mut deletes = Self::none(relocate(&scan.relocations, &split.path).into_owned(), cache);
         for delete in split.deletes.iter().filter(|_| rows > 0) {
-            match delete {
-                DeleteFile::Position { path, format, file_size } => {
-                    let path = relocate(&scan.relocations, path);
-                    let load = || position_file::load(host, &path, *format, *file_size, &scan.relocations);
-                    deletes.position_files.push(cache.get(
-                        &format!("position {path:?} {:?}", scan.relocations),
-                        host,
-                        load,
-                    )?);
-                }
-                DeleteFile::DeletionVector { path, file_size, offset, length } => {
-                    let path = relocate(&scan.relocations, path);
-                    let load = || vector::load(host, &path, *file_size, *offset, *length);
-                    deletes.vectors.push(cache.get(&format!("vector {path:?} {offset} {length}"), host, load)?);
-                }
-                DeleteFile::Equality { path, format, file_size, equality_ids } => {
-                    let path = relocate(&scan.relocations, path);
-                    let key = keys.select(equality_ids);
-                    let load = || equality::load(host, &path, *format, *file_size, &key, scan.name_mapping.as_ref());
-                    let set = cache.get(&format!("equality {path:?} {}", key.signature()), host, load)?;
-                    equality::KeyGroup::add(&mut deletes.equality, key, set);
-                }
+            deletes.add_positions(delete, &scan.relocations, host, cache)?;
+            if let DeleteFile::Equality { path, format, file_size, equality_ids } = delete {
+                let path = relocate(&scan.relocations, path);
+                let key = keys.select(equality_ids);
+                let load = || equality::load(host, &path, *format, *file_size, &key, scan.name_mapping.as_ref());
+                let set = cache.get(&format!("equality {path:?} {}", key.signature()), host, load)?;
+                equality::KeyGroup::add(&mut deletes.equality, key, set);
             }
         }
         deletes.equality.iter_mut().try_for_each(|group| group.merge_small_sets(rows, host))?;
         cache.trim();
         Ok(deletes)
+    }
+
+    fn none(data_path: String, cache: &Arc<DeleteCache>) -> Self {
+        let _trim = cache::TrimOnDrop(cache.clone());
+        Self { data_path, position_files: Vec::new(), vectors: Vec::new(), equality: Vec::new(), _trim }
+    }
+
+    fn add_positions(
+        &mut self,
+        delete: &DeleteFile,
+        relocations: &[Relocation],
+        host: &Host,
+        cache: &Arc<DeleteCache>,
+    ) -> Result<()> {
+        match delete {
+            DeleteFile::Position { path, format, file_size } => {
+                let path = relocate(relocations, path);
+                let load = || position_file::load(host, &path, *format, *file_size, relocations);
+                self.position_files.push(cache.get(&format!("position {path:?} {relocations:?}"), host, load)?);
+            }
+            DeleteFile::DeletionVector { path, file_size, offset, length } => {
+                let path = relocate(relocations, path);
+                let load = || vector::load(host, &path, *file_size, *offset, *length);
+                self.vectors.push(cache.get(&format!("vector {path:?} {offset} {length}"), host, load)?);
+            }
+            DeleteFile::Equality { .. } => {}
+        }
+        Ok(())
     }
 
     fn bitmaps(&self) -> impl Iterator<Item = &positions::Positions> {

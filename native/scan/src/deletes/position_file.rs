@@ -15,8 +15,10 @@ use super::positions::{self, Positions};
 use crate::evolution::{Absent, Resolver};
 use crate::format::{self, Decoded, Request};
 
-const PATH_ID: i32 = 2_147_483_546;
-const POSITION_ID: i32 = 2_147_483_545;
+/// The columns of a position delete file.
+pub fn position_fields() -> [Field; 2] {
+    [Field::required(2_147_483_546, "file_path", Type::String), Field::required(2_147_483_545, "pos", Type::Long)]
+}
 
 /// A whole delete file, so that it is parsed once however many data files it covers.
 pub(super) struct PositionFile {
@@ -38,7 +40,7 @@ pub(super) fn load(
     relocations: &[Relocation],
 ) -> Result<PositionFile> {
     let file = format::open(host, path, format, size)?;
-    let fields = [Field::required(PATH_ID, "file_path", Type::String), Field::required(POSITION_ID, "pos", Type::Long)];
+    let fields = position_fields();
     let ([paths, mut rows], mut leaves) = Resolver::resolve(
         file.fields(),
         Some(&NameMapping::of(&fields)),

@@ -6,10 +6,10 @@ use std::ops::{Range, RangeInclusive};
 use roaring::RoaringBitmap;
 
 /// The low 32 bits of positions, by their high 32 bits.
-pub(super) type Positions = BTreeMap<u32, RoaringBitmap>;
+pub type Positions = BTreeMap<u32, RoaringBitmap>;
 
 /// An estimate of the memory that a set takes.
-pub(super) fn bytes(positions: &Positions) -> u64 {
+pub fn bytes(positions: &Positions) -> u64 {
     const BITMAP_BYTES: u64 = 320;
     const CONTAINER_BYTES: u64 = 48;
     let bytes = |bitmap: &RoaringBitmap| {
@@ -19,7 +19,7 @@ pub(super) fn bytes(positions: &Positions) -> u64 {
 }
 
 /// Adds positions, in any order. `None` if one is negative.
-pub(super) fn insert(positions: &mut Positions, new: &[i64]) -> Option<()> {
+pub fn insert(positions: &mut Positions, new: &[i64]) -> Option<()> {
     let (least, greatest) =
         new.iter().fold((i64::MAX, 0), |(least, greatest), new| (least.min(*new), greatest.max(*new)));
     let (first, last) = (u64::try_from(least).ok()? & !63, greatest as u64);

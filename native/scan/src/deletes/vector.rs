@@ -8,7 +8,8 @@ use roaring::RoaringBitmap;
 use super::cache::Cached;
 use super::positions::{self, Positions};
 
-const MAGIC: [u8; 4] = [0xd1, 0xd3, 0x39, 0x64];
+/// What follows the length of a deletion vector.
+pub const MAGIC: [u8; 4] = [0xd1, 0xd3, 0x39, 0x64];
 
 pub(super) struct DeletionVector {
     pub positions: Positions,

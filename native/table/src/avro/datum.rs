@@ -2,6 +2,8 @@
 //!
 //! Throughout, `None` means bytes that are malformed or of another type than was asked for, and `Some(None)` a null.
 
+use std::collections::BTreeMap;
+
 use crampon_avro::Input;
 
 use super::shape::Shape;
@@ -138,6 +140,24 @@ impl<'a> ByField<'a> {
 
     pub fn bytes(self, field_id: i32) -> Option<&'a [u8]> {
         self.find(field_id, |value| value.bytes()?)
+    }
+
+    pub fn all_counts(self) -> BTreeMap<i32, i64> {
+        self.all(|value| value.integer()).unwrap_or_default()
+    }
+
+    pub fn all_bytes(self) -> BTreeMap<i32, Vec<u8>> {
+        self.all(|value| Some(value.bytes()?.map(Vec::from))).unwrap_or_default()
+    }
+
+    fn all<T>(self, read: impl Fn(Datum<'_, 'a>) -> Option<Option<T>>) -> Option<BTreeMap<i32, T>> {
+        let ((key, value), mut all) = (self.shapes?, BTreeMap::new());
+        repeat(&mut Input(self.bytes), |input| {
+            let id = Datum { shape: key, input }.integer()?;
+            all.extend(id.zip(read(Datum { shape: value, input })?));
+            Some(())
+        })?;
+        Some(all)
     }
 
     fn find<T>(self, field_id: i32, read: impl FnOnce(Datum<'_, 'a>) -> Option<T>) -> Option<T> {

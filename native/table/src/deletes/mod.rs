@@ -44,7 +44,7 @@ struct Dated {
 
 impl DeleteIndex {
     pub fn add(&mut self, entry: Entry<'_>, metadata: &Metadata, relocations: &[Relocation]) -> Result<()> {
-        let Entry { file, spec, partition, sequence_number } = entry;
+        let Entry { file, spec, partition, sequence_number, .. } = entry;
         let (description, place) = (describe(&file)?, self.files.len());
         let bounds = file.path_bounds();
         let only_path = bounds.and_then(|(lower, upper)| (lower == upper).then_some(lower));

@@ -7,6 +7,8 @@ import java.util.List;
 public final class Batch implements AutoCloseable {
     private static final long CONSTANT = -1;
 
+    final NativeHandle handle;
+
     private final BatchMemory memory;
     private final long[] marks;
     private final int rowCount;
@@ -14,7 +16,7 @@ public final class Batch implements AutoCloseable {
 
     Batch(long address, List<Field> fields, long[] marks) {
         this.marks = marks;
-        NativeHandle handle = new NativeHandle("batch", address, Batch::nativeFree);
+        handle = new NativeHandle("batch", address, Batch::nativeFree);
         int slots = Column.SLOTS * Field.countAll(fields);
         int[] numbers = new int[slots];
         ByteBuffer[] buffers = new ByteBuffer[slots];

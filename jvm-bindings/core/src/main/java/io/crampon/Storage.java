@@ -2,6 +2,7 @@ package io.crampon;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.List;
 import java.util.OptionalLong;
 
@@ -22,6 +23,19 @@ public interface Storage {
      * @param lengthHint the size that the table records; it can save a request, but some writers get it wrong
      */
     File open(String path, OptionalLong lengthHint) throws IOException;
+
+    /**
+     * Creates a file that does not exist yet. Needed only to write. The stream is closed exactly once, and the file
+     * must be stored for good when that returns.
+     */
+    default OutputStream create(String path) throws IOException {
+        throw new UnsupportedOperationException("this storage cannot create files");
+    }
+
+    /** Removes a file. Needed only to write. */
+    default void remove(String path) throws IOException {
+        throw new UnsupportedOperationException("this storage cannot remove files");
+    }
 
     /** An open file, used by one thread at a time. It is closed exactly once; an exception from that is ignored. */
     interface File extends Closeable {

@@ -2,6 +2,7 @@ package io.crampon;
 
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.NoSuchFileException;
 import java.util.Arrays;
 import java.util.Objects;
@@ -30,6 +31,14 @@ final class StorageBridge {
         Arrays.setAll(ranges, index -> new Storage.Range(bounds[2 * index], new byte[(int) bounds[2 * index + 1]]));
         file.read(Stream.of(ranges).toList());
         return Stream.of(ranges).map(Storage.Range::buffer).toArray(byte[][]::new);
+    }
+
+    private OutputStream create(String path) throws IOException {
+        return Objects.requireNonNull(storage.create(path), "Storage.create returned null");
+    }
+
+    private void remove(String path) throws IOException {
+        storage.remove(path);
     }
 
     private boolean isMissing(Throwable failure) {

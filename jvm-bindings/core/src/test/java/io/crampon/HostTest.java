@@ -45,7 +45,8 @@ class HostTest extends ScanFixture {
     void aSmallStackPlansAndReadsATable() throws Exception {
         String condition = "(".repeat(30) + "region COLLATE de_CI = 'NORTH'" + ")".repeat(30);
         Rows.assertSame(table.expected(), onASmallStack(() -> {
-            try (IcebergTable ours = IcebergTable.at(table.location()).storage(storage).open()) {
+            try (IcebergTable ours =
+                    IcebergTable.at(table.location()).storage(storage).open()) {
                 assertThrows(CramponException.class, ours.newPlan().where("(".repeat(10_000) + "id = 1")::build);
                 return Rows.of(ours.newPlan().where(condition), storage);
             }
@@ -56,8 +57,7 @@ class HostTest extends ScanFixture {
     void aSmallStackFillsACollationFromIcu4j() throws Exception {
         byte[] text = "가\u0323\u0301ﷺ".repeat(5000).getBytes(UTF_8);
         assertEquals(0, onASmallStack(() -> Icu4jCollation.forName("hu_CI").compare(text, text.clone())));
-        assertEquals(
-                true, onASmallStack(() -> Icu4jCollation.forName("hu_CI").contains(text, "ﷺ".getBytes(UTF_8))));
+        assertEquals(true, onASmallStack(() -> Icu4jCollation.forName("hu_CI").contains(text, "ﷺ".getBytes(UTF_8))));
     }
 
     @Test
@@ -82,10 +82,13 @@ class HostTest extends ScanFixture {
                 .build()) {
             writer.add(GenericRecord.create(schema).copy("deep", value));
         }
-        ScanDescription deep = ScanDescription.builder(SchemaParser.toJson(schema)).build();
+        ScanDescription deep =
+                ScanDescription.builder(SchemaParser.toJson(schema)).build();
         assertEquals(List.of(List.of(value)), onASmallStack(() -> {
             try (Scan nested = Scan.create(context, storage, deep)) {
-                return Rows.of(nested, SplitDescription.builder(path, FileFormat.PARQUET, -1).build());
+                return Rows.of(
+                        nested,
+                        SplitDescription.builder(path, FileFormat.PARQUET, -1).build());
             }
         }));
     }
@@ -114,7 +117,8 @@ class HostTest extends ScanFixture {
                 .toArray(URL[]::new);
         try (var loader = new URLClassLoader(folders, ClassLoader.getPlatformClassLoader())) {
             assertNotSame(Scan.class, loader.loadClass(Scan.class.getName()));
-            Object work = loader.loadClass(Workload.class.getName()).getConstructor().newInstance();
+            Object work =
+                    loader.loadClass(Workload.class.getName()).getConstructor().newInstance();
             return ((ToLongBiFunction<String, String>) work).applyAsLong(description.json(), split.json());
         }
     }

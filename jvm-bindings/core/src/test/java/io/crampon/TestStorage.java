@@ -1,11 +1,15 @@
 package io.crampon;
 
+import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Local files through the callbacks, with a hook that runs before each open, length and read. */
+/** Local files through the callbacks, with a hook that runs before each call but removal. */
 final class TestStorage implements Storage {
     interface Hook {
         void run() throws IOException;
@@ -13,6 +17,32 @@ final class TestStorage implements Storage {
 
     final AtomicInteger openFiles = new AtomicInteger();
     volatile Hook hook = () -> {};
+
+    @Override
+    public OutputStream create(String path) throws IOException {
+        hook.run();
+        OutputStream stream = new FileOutputStream(path) {
+            @Override
+            public void write(byte[] bytes) throws IOException {
+                hook.run();
+                super.write(bytes);
+            }
+
+            @Override
+            public void close() throws IOException {
+                openFiles.decrementAndGet();
+                super.close();
+                hook.run();
+            }
+        };
+        openFiles.incrementAndGet();
+        return stream;
+    }
+
+    @Override
+    public void remove(String path) throws IOException {
+        Files.delete(Path.of(path));
+    }
 
     @Override
     public File open(String path, OptionalLong lengthHint) throws IOException {

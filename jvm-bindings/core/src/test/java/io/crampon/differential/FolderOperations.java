@@ -1,6 +1,8 @@
 package io.crampon.differential;
 
 import java.io.File;
+import java.io.IOException;
+import java.nio.file.Path;
 import org.apache.iceberg.Files;
 import org.apache.iceberg.LocationProviders;
 import org.apache.iceberg.TableMetadata;
@@ -23,6 +25,12 @@ final class FolderOperations implements TableOperations {
 
     void publish() {
         TableMetadataParser.overwrite(current, io().newOutputFile(metadataFileLocation("v1.metadata.json")));
+    }
+
+    /** Takes up what another writer has committed since {@link #publish}. */
+    void reload() throws IOException {
+        String version = java.nio.file.Files.readString(Path.of(metadataFileLocation("version-hint.text")));
+        current = TableMetadataParser.read(io(), metadataFileLocation("v" + version + ".metadata.json"));
     }
 
     @Override

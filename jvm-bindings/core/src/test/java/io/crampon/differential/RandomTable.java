@@ -25,6 +25,7 @@ import org.apache.iceberg.util.SnapshotUtil;
 /** A table with a random history, all of it made by Iceberg Java. */
 final class RandomTable {
     final Table iceberg;
+    final FolderOperations operations;
     /** What the history holds. */
     final Set<String> features = new TreeSet<>();
 
@@ -41,7 +42,7 @@ final class RandomTable {
                 "format-version", Integer.toString(version),
                 "write.metadata.metrics.default", dice.of("full", "truncate(16)", "truncate(2)", "counts", "none"),
                 "commit.manifest.min-count-to-merge", dice.of("2", "100"));
-        FolderOperations operations = new FolderOperations(
+        operations = new FolderOperations(
                 TableMetadata.newTableMetadata(schema, PartitionSpec.unpartitioned(), folder.toString(), properties),
                 dice);
         iceberg = new BaseTable(operations, "random", report -> {});

@@ -61,7 +61,9 @@ class UnreliableIcu4jTest {
         for (String[] each : cases) {
             SearchPattern pattern = Icu4jCollation.forName(each[0]).pattern(each[2].getBytes(UTF_8));
             Throwable failure = assertThrows(CramponException.class, () -> pattern.endsWith(each[1].getBytes(UTF_8)));
-            assertEquals("ICU4J's search does not end on this text", failure.getCause().getMessage());
+            assertEquals(
+                    "ICU4J's search does not end on this text",
+                    failure.getCause().getMessage());
         }
     }
 

@@ -41,7 +41,8 @@ final class CramponConnectorFactory implements ConnectorFactory {
 
         List<PropertyMetadata<?>> properties = new ArrayList<>(stock.getSessionProperties());
         properties.add(PropertyMetadata.booleanProperty(Scans.ENABLED, Scans.ENABLED_DESCRIPTION, true, false));
-        properties.add(PropertyMetadata.booleanProperty(ALL_SPLITS, "Also take the splits that the stock reader is faster on", false, false));
+        properties.add(PropertyMetadata.booleanProperty(
+                ALL_SPLITS, "Also take the splits that the stock reader is faster on", false, false));
         Set<SystemTable> tables = new HashSet<>(stock.getSystemTables());
         tables.add(new ScansTable(scans, context.getCurrentNode().getNodeIdentifier()));
         return Overrides.of(

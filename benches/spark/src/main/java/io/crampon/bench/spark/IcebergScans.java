@@ -15,7 +15,7 @@ import org.apache.spark.sql.SparkSession;
 final class IcebergScans {
     private static final int ROWS = 6_000_000;
 
-    private static final String FLAT = """
+    static final String FLAT = """
             SELECT id, pmod(xxhash64(id, 1), 200000) AS part, pmod(xxhash64(id, 2), 10000) AS supplier,
               int(id % 7) AS line,
               CAST(pmod(hash(id, 3), 50) AS decimal(8, 2)) AS quantity, CAST(pmod(hash(id, 4),

@@ -18,6 +18,7 @@ final class Race {
     private final Map<String, Supplier<?>> contestants = new LinkedHashMap<>();
     private final Map<String, List<Double>> times = new LinkedHashMap<>();
     private final Map<String, Object> answers = new LinkedHashMap<>();
+    private Runnable afterEach = () -> {};
 
     Race(SparkSession spark) {
         this.spark = spark;
@@ -26,6 +27,12 @@ final class Race {
     Race add(String name, Map<String, String> settings, Supplier<?> query) {
         contestants.put(name, () -> Sessions.under(spark, settings, query));
         times.put(name, new ArrayList<>());
+        return this;
+    }
+
+    /** Runs after every turn, and is not timed. */
+    Race afterEach(Runnable work) {
+        afterEach = work;
         return this;
     }
 
@@ -38,6 +45,7 @@ final class Race {
                 if (round >= 0) {
                     times.get(name).add((System.nanoTime() - start) / 1e6);
                 }
+                afterEach.run();
             }
             Collections.reverse(order);
         }

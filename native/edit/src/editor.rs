@@ -1,0 +1,154 @@
+//! What every change has in common: its writer, its commit, and trying again after another writer's.
+
+use std::hash::{BuildHasher, RandomState};
+use std::sync::Arc;
+use std::time::Duration;
+
+use arrow_array::RecordBatch;
+use crampon_host::{Error, ErrorKind, Result};
+use crampon_model::{MetadataColumn, Schema, WriteDescription};
+use crampon_scan::Context;
+use crampon_table::commit::{Catalog, CommitOutcome, Draft};
+use crampon_write::Writer;
+
+/// A commit that loses a race is only applied again, which is cheap.
+const MOST_COMMITS: u32 = 100;
+/// After a conflict, all the work is done again.
+const MOST_RUNS: u32 = 20;
+
+/// Makes something for the table's schema. It is called again if the schema changes before the commit.
+pub type Bind<'a, T> = &'a dyn Fn(&Schema) -> Result<T>;
+
+/// Gives each batch of some rows to the function that it is passed, with the schema that they are meant for.
+pub type Batches<'a> = &'a mut dyn FnMut(&Schema, &mut dyn FnMut(&RecordBatch) -> Result<()>) -> Result<()>;
+
+/// Is told how much is done, and how much there is.
+pub type Progress<'a> = &'a (dyn Fn(u64, u64) + Sync);
+
+/// What a change did to the rows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+#[expect(missing_docs)]
+pub struct RowCounts {
+    pub inserted: u64,
+    pub updated: u64,
+    pub deleted: u64,
+    /// The new snapshot. There is none if no row changed.
+    pub snapshot_id: Option<i64>,
+}
+
+/// Changes one table. Each call is one commit, or none if it fails, and behaves as if no other writer ran beside it.
+pub struct Editor {
+    pub(crate) catalog: Arc<dyn Catalog>,
+}
+
+impl Editor {
+    /// For the table that `catalog` holds, or is about to.
+    pub fn new(catalog: Arc<dyn Catalog>) -> Self {
+        Self { catalog }
+    }
+
+    pub(crate) fn load(&self) -> Result<Draft> {
+        Draft::load(&*self.catalog)
+    }
+
+    /// With `keeps_lineage`, rows can bring their row ids along.
+    pub(crate) fn writer(&self, draft: &Draft, context: &Context, keeps_lineage: bool) -> Result<Writer> {
+        let schema = if keeps_lineage { with_lineage(draft)? } else { draft.schema()?.clone() };
+        let mut description = WriteDescription::new(schema, draft.data_folder(), draft.table().format_version());
+        description.partition_specs = draft.specs().into();
+        description.spec_id = draft.spec_id();
+        description.properties = draft.properties().clone();
+        Writer::new(context, self.catalog.storage(), description)
+    }
+
+    /// Runs `work` on the current version, and again for as long as other commits get in its way.
+    pub(crate) fn run<T>(&self, mut work: impl FnMut(Draft) -> Result<T>) -> Result<T> {
+        let mut runs = 0;
+        loop {
+            let draft = self.load()?;
+            let version = draft.table().metadata_file().to_owned();
+            runs += 1;
+            match work(draft) {
+                Err(error) if runs == MOST_RUNS => return Err(error),
+                Err(error) if error.kind() == ErrorKind::Conflict => pause(runs),
+                // The snapshot that was being read may have expired.
+                Err(error)
+                    if error.kind() == ErrorKind::NotFound
+                        && self.catalog.current().is_ok_and(|now| now != version) => {}
+                outcome => return outcome,
+            }
+        }
+    }
+
+    /// Commits what `apply` does to `draft` or, if that is no longer current, to the version that is. `apply` says
+    /// whether it changed anything. The files of `writers` are removed if it is certain that nothing was committed.
+    pub(crate) fn commit<T>(
+        &self,
+        draft: Draft,
+        writers: &mut [Writer],
+        apply: impl FnMut(&mut Draft) -> Result<(T, bool)>,
+    ) -> Result<T> {
+        match self.attempt(draft, apply) {
+            Ok((value, None)) => Ok(value),
+            Ok((_, Some(doubt))) => Err(Error::new(
+                ErrorKind::Io,
+                format!("{doubt}; the change may have been committed, so look before you repeat it"),
+            )),
+            Err(error) => {
+                writers.iter_mut().for_each(|writer| drop(writer.abort()));
+                Err(error)
+            }
+        }
+    }
+
+    fn attempt<T>(
+        &self,
+        mut draft: Draft,
+        mut apply: impl FnMut(&mut Draft) -> Result<(T, bool)>,
+    ) -> Result<(T, Option<Error>)> {
+        let uuid = draft.table().uuid().map(str::to_owned);
+        for attempt in 1..=MOST_COMMITS {
+            let version = draft.table().metadata_file().to_owned();
+            match apply(&mut draft) {
+                Ok((value, false)) => return Ok((value, None)),
+                Ok((value, true)) => match draft.publish(&*self.catalog)? {
+                    CommitOutcome::Committed => return Ok((value, None)),
+                    CommitOutcome::Uncertain(doubt) => return Ok((value, Some(doubt))),
+                    CommitOutcome::Lost => pause(attempt),
+                },
+                Err(error)
+                    if error.kind() == ErrorKind::NotFound
+                        && self.catalog.current().is_ok_and(|now| now != version) => {}
+                Err(error) => return Err(error),
+            }
+            draft = self.load()?;
+            if draft.table().uuid() != uuid.as_deref() {
+                let message = format!("{}: another writer has created a table here", draft.table().recorded_location());
+                return Err(Error::invalid_argument(message));
+            }
+        }
+        Err(conflict(format!("other commits came first {MOST_COMMITS} times")))
+    }
+}
+
+/// The table's schema, and in format version 3 the two columns of row lineage after it.
+pub(crate) fn with_lineage(draft: &Draft) -> Result<Schema> {
+    let mut schema = draft.schema()?.clone();
+    if draft.table().format_version() >= 3 {
+        schema
+            .fields
+            .extend([MetadataColumn::RowId, MetadataColumn::LastUpdatedSequenceNumber].map(MetadataColumn::field));
+    }
+    Ok(schema)
+}
+
+pub(crate) fn conflict(cause: String) -> Error {
+    Error::new(ErrorKind::Conflict, format!("nothing was committed: {cause}"))
+}
+
+/// For a random time, so that writers who collided do not do so again.
+fn pause(attempt: u32) {
+    let longest_microseconds = 2000 << attempt.min(8);
+    std::thread::sleep(Duration::from_micros(RandomState::new().hash_one(attempt) % longest_microseconds));
+}

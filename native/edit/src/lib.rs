@@ -1,0 +1,32 @@
+//! Changes Iceberg tables of format versions 2 and 3: inserts, row-level changes, ALTER and maintenance.
+//!
+//! ```no_run
+//! use std::sync::Arc;
+//!
+//! use crampon_edit::{Editor, FolderCatalog};
+//!
+//! let editor = Editor::new(Arc::new(FolderCatalog::new("warehouse/orders")?));
+//! let deleted = editor.delete(&|schema| crampon_sql::parse_filter("status = 'void'", schema))?.deleted;
+//! let rename = crampon_sql::parse_alterations("RENAME COLUMN address.zip TO postcode")?;
+//! editor.alter(&rename, None)?;
+//! # Ok::<(), crampon_host::Error>(())
+//! ```
+
+mod alter;
+mod arithmetic;
+mod assignments;
+mod compact;
+mod editor;
+mod expire;
+mod insert;
+mod merge;
+mod reading;
+mod row_changes;
+mod schema_rules;
+
+pub use alter::AccessCheck;
+pub use compact::{Compacted, CompactionOptions};
+pub use crampon_table::commit::{Catalog, CommitOutcome, Expired, FolderCatalog, Retention};
+pub use editor::{Batches, Bind, Editor, Progress, RowCounts};
+pub use insert::TableDefinition;
+pub use schema_rules::number_fields;

@@ -1,0 +1,107 @@
+//! DELETE and UPDATE, by merge-on-read: old rows are marked by position, and new ones are appended.
+
+use std::collections::HashSet;
+
+use arrow_array::RecordBatch;
+use arrow_array::cast::AsArray;
+use arrow_array::types::Int64Type;
+use crampon_host::Result;
+use crampon_model::{Assignment, DeleteFile, Field, FileContent, MetadataColumn, Predicate};
+use crampon_table::commit::{Draft, FileChanges, FileKey};
+use crampon_write::Writer;
+
+use crate::assignments::Assignments;
+use crate::editor::{Bind, Editor, RowCounts};
+use crate::reading::Reading;
+
+impl Editor {
+    /// Deletes the rows for which a filter is true.
+    pub fn delete(&self, filter: Bind<'_, Predicate>) -> Result<RowCounts> {
+        self.run(|draft| {
+            let mut change = RowChange::begin(self, &draft, Some(filter(draft.schema()?)?))?;
+            let deleted = change.remove(Vec::new(), |_, _, positions| Ok(positions.into()))?;
+            change.commit(draft, RowCounts { deleted, ..RowCounts::default() })
+        })
+    }
+
+    /// Changes the rows for which a filter is true.
+    pub fn update(&self, assignments: Bind<'_, Vec<Assignment>>, filter: Bind<'_, Predicate>) -> Result<RowCounts> {
+        self.run(|draft| {
+            let schema = draft.schema()?;
+            let assignments = Assignments::new(schema, assignments(schema)?)?;
+            let mut change = RowChange::begin(self, &draft, Some(filter(schema)?))?;
+            let columns = schema.fields.iter().cloned().chain(row_id(&draft)).collect();
+            let updated = change.remove(columns, |writer, rows, positions| {
+                writer.write(&assignments.apply(rows)?)?;
+                Ok(positions.into())
+            })?;
+            change.commit(draft, RowCounts { updated, ..RowCounts::default() })
+        })
+    }
+}
+
+/// A changed row keeps its id. Its `_last_updated_sequence_number` is left null, to be inherited from the commit.
+pub(crate) fn row_id(draft: &Draft) -> Option<Field> {
+    (draft.table().format_version() >= 3).then(|| MetadataColumn::RowId.field())
+}
+
+/// Rows that are being removed and added.
+pub(crate) struct RowChange<'a> {
+    editor: &'a Editor,
+    reading: Reading,
+    pub writer: Writer,
+}
+
+impl<'a> RowChange<'a> {
+    pub fn begin(editor: &'a Editor, draft: &Draft, filter: Option<Predicate>) -> Result<Self> {
+        let reading = Reading::plan(draft, filter)?;
+        Ok(Self { editor, writer: editor.writer(draft, &reading.context, true)?, reading })
+    }
+
+    /// Passes `choose` these columns of the rows that match, with their positions, and deletes those that it returns.
+    pub fn remove(
+        &mut self,
+        mut columns: Vec<Field>,
+        mut choose: impl FnMut(&mut Writer, &RecordBatch, &[i64]) -> Result<Vec<i64>>,
+    ) -> Result<u64> {
+        columns.push(MetadataColumn::Position.field());
+        let (scan, mut removed) = (self.reading.scan(columns)?, 0);
+        for file in &self.reading.files {
+            self.reading.read(&scan, self.editor.catalog.storage(), &file.split, |mut rows| {
+                let positions = rows.remove_column(rows.num_columns() - 1);
+                let chosen = choose(&mut self.writer, &rows, positions.as_primitive::<Int64Type>().values())?;
+                removed += chosen.len() as u64;
+                self.writer.delete_positions(&file.split, &chosen)
+            })?;
+        }
+        Ok(removed)
+    }
+
+    pub fn commit(self, draft: Draft, counts: RowCounts) -> Result<RowCounts> {
+        let Self { editor, reading, mut writer } = self;
+        let added = writer.finish()?;
+        let touched: Vec<_> = added.iter().filter_map(|file| file.referenced_data_file.clone()).collect();
+        let touched: HashSet<_> = touched.iter().map(String::as_str).collect();
+        // Each new vector holds all that the old one did.
+        let old = reading
+            .files
+            .iter()
+            .filter(|file| touched.contains(file.split.path.as_str()))
+            .flat_map(|file| &file.split.deletes);
+        let removed_deletes =
+            old.filter(|delete| matches!(delete, DeleteFile::DeletionVector { .. })).map(FileKey::of_delete).collect();
+        let operation = match (added.iter().any(|file| file.content == FileContent::Data), touched.is_empty()) {
+            (true, true) => "append",
+            (true, false) => "overwrite",
+            (false, _) => "delete",
+        };
+        let changes = FileChanges { operation, added, removed_deletes, ..FileChanges::default() };
+        editor.commit(draft, &mut [writer], |draft| {
+            if changes.added.is_empty() {
+                return Ok((counts, false));
+            }
+            reading.check_touched(draft, &touched)?.map_or(Ok(()), |later| reading.check_nothing_new(&later))?;
+            Ok((RowCounts { snapshot_id: Some(draft.add_snapshot(&changes)?), ..counts }, true))
+        })
+    }
+}

@@ -1,0 +1,42 @@
+//! Writes Arrow batches as Iceberg data files, delete files and deletion vectors. It commits nothing.
+//!
+//! ```no_run
+//! use std::sync::Arc;
+//!
+//! use crampon_host::LocalStorage;
+//! use crampon_model::WriteDescription;
+//! use crampon_scan::Context;
+//! use crampon_write::Writer;
+//!
+//! # let (schema, batch) = unimplemented!();
+//! let description = WriteDescription::new(schema, "/warehouse/orders/data", 2);
+//! let mut writer = Writer::new(&Context::default(), Arc::new(LocalStorage), description)?;
+//! writer.write(&batch)?;
+//! for file in writer.finish()? {
+//!     println!("{}", file.to_json()?);
+//! }
+//! # Ok::<(), crampon_host::Error>(())
+//! ```
+
+mod conform;
+mod convert;
+mod fanout;
+mod metrics;
+mod output;
+mod parquet_file;
+mod parquet_schema;
+mod partitioner;
+mod position_deletes;
+mod puffin;
+mod settings;
+mod writer;
+
+pub use writer::Writer;
+
+/// What Crampon's other crates share with the writer. It may change in any release.
+#[doc(hidden)]
+pub mod shared {
+    pub use crate::conform::{Extras, conform};
+    pub use crate::parquet_schema::parquet_schema;
+    pub use crate::partitioner::{FieldReader, append_key};
+}
