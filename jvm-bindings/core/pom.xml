@@ -94,15 +94,6 @@
     </resources>
     <plugins>
       <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <environmentVariables>
-            <!-- Otherwise a thread that asks for a small stack can get a dead thread's larger one. -->
-            <GLIBC_TUNABLES>glibc.pthread.stack_cache_size=0</GLIBC_TUNABLES>
-          </environmentVariables>
-        </configuration>
-      </plugin>
-      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
           <archive>

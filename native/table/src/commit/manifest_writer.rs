@@ -162,13 +162,13 @@ fn avro_type(value_type: &Type, id: i32) -> Result<Json> {
         Type::Boolean | Type::Int | Type::Long | Type::Float | Type::Double | Type::String => {
             value_type.to_string().into()
         }
-        Type::Binary => "bytes".into(),
+        // Iceberg Java 1.12 expects a length before a fixed value. As bytes, one is valid Avro too.
+        Type::Binary | Type::Fixed(_) => "bytes".into(),
         Type::Date => json!({"type": "int", "logicalType": "date"}),
         Type::Time => json!({"type": "long", "logicalType": "time-micros"}),
         Type::Timestamp | Type::TimestampTz => timestamp("timestamp-micros", *value_type == Type::TimestampTz),
         Type::TimestampNs | Type::TimestampTzNs => timestamp("timestamp-nanos", *value_type == Type::TimestampTzNs),
         Type::Uuid => json!({"type": "fixed", "name": name, "size": 16, "logicalType": "uuid"}),
-        Type::Fixed(length) => json!({"type": "fixed", "name": name, "size": length}),
         Type::Decimal { precision, scale } => json!({
             "type": "fixed", "name": name, "size": decimal_bytes(*precision),
             "logicalType": "decimal", "precision": precision, "scale": scale,
@@ -187,7 +187,7 @@ fn write_value(output: &mut Output, value: &Value, value_type: &Type) -> Result<
             }
             output.raw(&number.to_be_bytes()[16 - decimal_bytes(*precision)..]);
         }
-        (_, Type::String | Type::Binary) => output.bytes(value.to_bytes()?),
+        (_, Type::String | Type::Binary | Type::Fixed(_)) => output.bytes(value.to_bytes()?),
         _ => output.raw(&value.to_bytes()?),
     }
     Ok(())

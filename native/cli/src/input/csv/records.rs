@@ -20,6 +20,8 @@ pub struct Records<'a> {
     pub delimiter: u8,
     /// Empty for a column that has no name, as a trailing delimiter makes.
     pub names: Vec<String>,
+    /// Whether the header has a space after each delimiter, which then belongs to no cell.
+    is_spaced: bool,
 }
 
 impl<'a> Records<'a> {
@@ -30,11 +32,13 @@ impl<'a> Records<'a> {
     fn with_delimiter(path: &'a Path, delimiter: u8) -> Result<Self> {
         let bytes: Box<dyn Read> = Box::new(text::open(path)?.chain(END));
         let reader = ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(bytes);
-        let mut records = Self { path, reader, record: ByteRecord::new(), delimiter, names: Vec::new() };
+        let mut records =
+            Self { path, reader, record: ByteRecord::new(), delimiter, names: Vec::new(), is_spaced: false };
         let has_header = records.advance()? && (!records.record[0].starts_with(b"sep=") || records.advance()?);
         if !has_header {
             return Err(Error::invalid_argument("the file is empty; CSV needs a header"));
         }
+        records.is_spaced = records.record.iter().skip(1).all(|name| name.is_empty() || name.starts_with(b" "));
         records.names = (0..records.record.len())
             .map(|column| Ok(records.cell(column)?.trim().to_owned()))
             .collect::<Result<_>>()?;
@@ -76,7 +80,12 @@ impl<'a> Records<'a> {
     }
 
     pub fn cell(&self, column: usize) -> Result<&str> {
-        text::utf8(&self.record[column]).map_err(|error| self.locate(column, error))
+        let cell = &self.record[column];
+        let text = match cell.strip_prefix(b" ").filter(|_| self.is_spaced && column > 0) {
+            Some([b'"', ..]) => Err(Error::invalid_argument("remove the space before the quote")),
+            rest => text::utf8(rest.unwrap_or(cell)),
+        };
+        text.map_err(|error| self.locate(column, error))
     }
 
     pub fn row_bytes(&self) -> usize {

@@ -37,7 +37,8 @@ import org.junit.jupiter.api.io.TempDir;
 class HostTest extends ScanFixture {
     private static <T> T onASmallStack(Callable<T> work) throws Exception {
         FutureTask<T> task = new FutureTask<>(work);
-        new Thread(null, task, "small stack", 256 << 10).start();
+        // Just under 256 KB, because glibc hands out a dead thread's stack if it is at most four times as large.
+        new Thread(null, task, "small stack", 248 << 10).start();
         return task.get();
     }
 

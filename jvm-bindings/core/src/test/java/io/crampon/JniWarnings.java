@@ -24,6 +24,8 @@ public final class JniWarnings implements AfterEachCallback {
         linesSeen = lines.size();
         return fresh.stream()
                 .filter(line -> line.matches("(?i).*warning.*(JNI|native method).*"))
+                // Arrow Java's own library does this when it loads. Crampon's names have no such form.
+                .filter(line -> !line.contains("FindClass received a bad class descriptor"))
                 .toList();
     }
 
