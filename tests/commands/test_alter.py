@@ -2,7 +2,8 @@ import pytest
 
 SCHEMA = (
     "id integer, day date, one row(only real), "
-    "orders array(row(price decimal(5, 2), notes map(row(code integer, kind integer), row(text varchar, size integer))))"
+    "orders array(row(price decimal(5, 2), "
+    "notes map(row(code integer, kind integer), row(text varchar, size integer))))"
 )
 NOTES = {"keys": [{"code": 1, "kind": 2}], "values": [{"text": "x", "size": 3}]}
 ROW = {"id": 1, "day": "2024-02-29", "one": {"only": 0.5}, "orders": [{"price": "1.50", "notes": NOTES}]}
@@ -18,8 +19,10 @@ def nested(table):
 def test_actions_reach_into_lists_and_maps(nested):
     nested(
         "alter",
-        """drop column orders.element.notes.value.text, ADD COLUMN orders.element.notes.value.text bigint COMMENT 'new',
-        RENAME COLUMN orders.element.notes.value.SIZE TO "a.b", ALTER COLUMN orders.element.price SET DATA TYPE decimal(20, 2),
+        """drop column orders.element.notes.value.text,
+        ADD COLUMN orders.element.notes.value.text bigint COMMENT 'new',
+        RENAME COLUMN orders.element.notes.value.SIZE TO "a.b",
+        ALTER COLUMN orders.element.price SET DATA TYPE decimal(20, 2),
         ALTER COLUMN one SET DATA TYPE row(only double), RENAME COLUMN one TO two, RENAME COLUMN day TO date""",
     )
     notes = NOTES | {"values": [{"a.b": 3, "text": None}]}
@@ -52,7 +55,8 @@ def test_if_exists_and_if_not_exists_can_leave_the_table_alone(nested):
         ("ADD COLUMN orders.element.notes.key.more integer", "the key of a map"),
         ("DROP COLUMN orders.element.notes.key", "the key of a map"),
         (
-            "ALTER COLUMN orders.element.notes SET DATA TYPE map(row(code bigint, kind int), row(text varchar, size int))",
+            "ALTER COLUMN orders.element.notes SET DATA TYPE "
+            "map(row(code bigint, kind int), row(text varchar, size int))",
             "the key of a map",
         ),
         ("DROP COLUMN day", "cannot drop day: the table is partitioned by day"),

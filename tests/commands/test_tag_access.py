@@ -85,7 +85,7 @@ def test_every_change_is_logged_with_who_made_it(server):
     first, second = "token 1 steward", "token 2 nightly job"
     actions = ["create", "assign", "unassign", "update", "rename", "drop"]
     log = [(change["action"], change["actor"], change["detail"]["tag"]["id"]) for change in tag_changes(server)]
-    assert log == list(zip(actions, [first, second, second, first, first, second], [tag["id"]] * 6))
+    assert log == list(zip(actions, [first, second, second, first, first, second], [tag["id"]] * 6, strict=True))
 
 
 def test_an_oversized_body_is_refused(api):

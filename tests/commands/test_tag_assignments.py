@@ -7,7 +7,7 @@ import pytest
 from tag_server import CATALOG, EMAIL, EUROPE, ORDERS, SALES, Refused
 
 NAMES = ["CATALOG", "NAMESPACE sales", "NAMESPACE sales.europe", "TABLE sales.europe.orders"]
-TARGETS = dict(zip([*NAMES, "COLUMN sales.europe.orders.email"], [CATALOG, SALES, EUROPE, ORDERS, EMAIL]))
+TARGETS = dict(zip([*NAMES, "COLUMN sales.europe.orders.email"], [CATALOG, SALES, EUROPE, ORDERS, EMAIL], strict=True))
 
 
 @pytest.fixture(autouse=True)
@@ -31,7 +31,7 @@ def test_each_kind_of_target_is_assigned_read_and_unassigned(api):
 def test_the_effective_view_has_the_nearest_assignment_of_each_tag(api):
     api.create("owner", ["finance"])
     api.assign(CATALOG, "finance", "owner")
-    for name, value in zip(NAMES, ["email", "phone"] * 2):
+    for name, value in zip(NAMES, ["email", "phone"] * 2, strict=True):
         api.assign(TARGETS[name], value)
         expected = [("pii", value, "INHERITED", name), ("owner", "finance", "INHERITED", "CATALOG")]
         assert (api.tags_on(EMAIL, view="effective"), api.tags_on(EMAIL)) == (expected, [])

@@ -9,6 +9,8 @@ use arrow_buffer::{Buffer, NullBuffer, OffsetBuffer, ScalarBuffer};
 use arrow_schema::ArrowError;
 
 const WIDEST_COPY: usize = 64;
+/// As many as a batch has rows. Lists can hold more, and the spare room for those could be too much to allocate.
+pub(crate) const MOST_VALUES: usize = 1 << 20;
 
 /// The values at `rows`, which must exist; `None` if the source has a long value.
 pub(crate) fn gather<T: ByteArrayType<Offset = i32>>(
@@ -36,7 +38,10 @@ pub(crate) fn expand(array: &ArrayRef) -> Option<Result<ArrayRef, ArrowError>> {
     let keys = ScalarBuffer::<u32>::from(dictionary.keys().values().inner().clone());
     // The key of a null row can be anything.
     let greatest = keys.iter().fold(0, |greatest, key| greatest.max(*key)) as usize;
-    if greatest >= values.len() || values.len() > keys.len() || values.value_data().len() > keys.len() * WIDEST_COPY {
+    if greatest >= values.len()
+        || !(values.len()..=MOST_VALUES).contains(&keys.len())
+        || values.value_data().len() > keys.len() * WIDEST_COPY
+    {
         return None;
     }
     let padded = [values.value_data(), &[0; WIDEST_COPY]].concat();

@@ -119,11 +119,11 @@ impl OrderWord {
     /// Packs the lower levels of a letter with at most one accent. Strings of such letters can be compared letter by
     /// letter at each level, because an accent is higher than the common weight of any letter that could stand there.
     fn lower_levels(elements: &[Element], settings: &Settings) -> Option<u32> {
-        let upper_first = settings.case_first == CaseFirst::Upper;
         let (letter, accent) = match (elements, settings.strength) {
+            // Here ICU's keys put a run of 14 small letters before a shorter one, which no single letter shows.
+            _ if settings.case_level && settings.case_first == CaseFirst::Upper => return None,
             ([letter, ..], Strength::Primary) => {
-                let case = levels::case(settings, *letter).filter(|_| settings.case_level).unwrap_or(0);
-                return Some(u32::from(if upper_first { 2 - case.min(2) } else { case }));
+                return Some(levels::case(settings, *letter).filter(|_| settings.case_level).map_or(0, u32::from));
             }
             _ if settings.case_level || settings.strength > Strength::Tertiary => return None,
             ([letter], _) => (*letter, None),

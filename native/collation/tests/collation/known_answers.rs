@@ -7,7 +7,9 @@ use crate::texts::Texts;
 
 #[test]
 fn orders() {
-    let cases: [(&str, &[u8], Ordering, &[u8]); 24] = [
+    let cases: [(&str, &[u8], Ordering, &[u8]); 26] = [
+        ("da_AI", b"abcdefghijklm", Greater, b"abcdefghijklM"),
+        ("da_AI", b"abcdefghijklmn", Less, b"abcdefghijklmN"),
         ("UNICODE", "Größe".as_bytes(), Greater, "Große".as_bytes()),
         ("UNICODE", "dàß".as_bytes(), Greater, "Daß".as_bytes()),
         ("da", "\u{C5}".as_bytes(), Equal, "\u{212B}".as_bytes()),

@@ -111,7 +111,7 @@ pub(super) fn levels(file: &ParquetFile, leaves: &Leaves, group: Option<&RowGrou
     let mut choose = |stored: &DataType| {
         let leaf = all_leaves.next().unwrap_or_default();
         let column = descriptor.column(leaf);
-        let is_top_level = || column.path().parts().len() == 1 && column.max_rep_level() == 0;
+        let may_be_shredded = || column.path().parts().iter().any(|name| name == "typed_value");
         let is_all_dictionary = || chunk::is_all_dictionary(group?.column(leaf));
         let dictionary = || DataType::Dictionary(Box::new(DataType::Int32), Box::new(stored.clone()));
         match (leaves.get(&leaf), column.physical_type()) {
@@ -123,7 +123,7 @@ pub(super) fn levels(file: &ParquetFile, leaves: &Leaves, group: Option<&RowGrou
             }
             // Removing deleted rows from the keys and expanding the rest is quicker than decoding every string.
             (Some(DataType::Utf8), _)
-                if *stored == DataType::Utf8 && is_top_level() && is_all_dictionary() == Some(true) =>
+                if *stored == DataType::Utf8 && !may_be_shredded() && is_all_dictionary() == Some(true) =>
             {
                 dictionary()
             }

@@ -239,6 +239,17 @@ class CollationQueriesTest extends SparkCase {
     }
 
     @Test
+    void aCollationWhoseKeysMisorderFallsBack() {
+        String ranks = "SELECT word, rank() OVER (ORDER BY word COLLATE %s)"
+                + " FROM VALUES 'uforudsigelige', 'uforudsigeligE' AS words(word)";
+        for (String collation : new String[] {"da_AI", "mt_AI_RTRIM"}) {
+            agree(ranks.formatted(collation));
+            assertTrue(fallbacks().contains(collation + ", whose keys do not sort"), fallbacks());
+        }
+        check(ranks.formatted("de_AI"));
+    }
+
+    @Test
     void nestedKeysAndStreamsFallBack() throws TimeoutException, StreamingQueryException {
         agree("SELECT array(name), count(*) FROM people GROUP BY 1");
         assertTrue(fallbacks().contains("struct, array or map"));

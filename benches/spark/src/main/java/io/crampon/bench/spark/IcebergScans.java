@@ -101,7 +101,7 @@ final class IcebergScans {
         if (cometAccepts) {
             race.add("comet", Race.STOCK, () -> withComet(query));
         }
-        race.run(2, 3).checkAgainstStock("crampon").report("iceberg-" + name, "stock", "stock");
+        race.run(3, 7).checkAgainstStock("crampon").report("iceberg-" + name, "stock", "stock");
         if (cometAccepts) {
             race.checkAgainstStock("comet").report("iceberg-comet", name, "comet");
         }

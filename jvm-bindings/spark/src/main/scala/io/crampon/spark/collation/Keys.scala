@@ -1,19 +1,31 @@
 package io.crampon.spark.collation
 
-import io.crampon.spark.Settings
+import io.crampon.spark.{Fallbacks, Settings}
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.plans.logical.{Filter, LogicalPlan, Project}
 import org.apache.spark.sql.catalyst.util.CollationFactory
 import org.apache.spark.sql.types.StringType
+import org.apache.spark.unsafe.types.UTF8String
 
+import java.util.Arrays
 import scala.collection.mutable
 
 /** Matches a string that does not compare as its bytes. */
 private[spark] object Collated {
   def unapply(expression: Expression): Option[Collator] = expression.dataType match {
     case text: StringType if text.collationId > CollationFactory.UTF8_BINARY_COLLATION_ID =>
-      Some(new Collator(text.collationId, Settings.NativeCollation.isOn))
+      Option.when(keysKeepOrder(text.collationId))(new Collator(text.collationId, Settings.NativeCollation.isOn))
     case _ => None
+  }
+
+  /** With a case level and capitals first, as in `da_AI`, ICU's keys contradict its comparator after 13 small letters. */
+  private def keysKeepOrder(id: Int): Boolean = {
+    val collation = CollationFactory.fetchCollation(id)
+    val (small, capital) = (UTF8String.fromString("e" * 14), UTF8String.fromString("e" * 13 + "E"))
+    val byKeys = Arrays.compareUnsigned(collation.sortKeyFunction(small), collation.sortKeyFunction(capital))
+    val agrees = byKeys.sign == collation.comparator.compare(small, capital).sign
+    if (!agrees) Fallbacks.record(s"the collation ${collation.collationName}, whose keys do not sort as it compares")
+    agrees
   }
 
   def is(expression: Expression): Boolean = unapply(expression).isDefined
