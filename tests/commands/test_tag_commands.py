@@ -11,10 +11,11 @@ import sqlite3
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from pathlib import Path
 
 import pytest
 from command import run, succeed
-from tag_server import CATALOG
+from tag_server import CATALOG, Client, Server
 
 
 def test_nothing_is_served_without_a_catalog(tmp_path):
@@ -83,6 +84,18 @@ def test_a_store_that_is_foreign_or_newer_is_left_as_it_is(tmp_path, script, men
     result = run("tags", "token", "--store", path, "--catalog=lake", "--grant=TAG_READ")
     assert result.returncode == 1 and str(path) in result.stderr and mention in result.stderr
     assert path.read_bytes() == before
+
+
+def test_a_store_of_version_1_opens_whole(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "tags.db")) as store:
+        store.executescript(Path(__file__).with_name("tag_store_1.sql").read_text())
+    with Server(tmp_path) as server:
+        server.table("sales/customers").edit_metadata(table_uuid="1365a9d5-57cf-495f-ae58-95b349702986")
+        api = Client(server, "stored-token", "lake")
+        assert (api.load()["values"], api.load()["version"]) == (["email", "phone", "fax"], "37810da5bdee18785f553a4c")
+        column = ("COLUMN sales.customers.email", "email")
+        assert api.targets() == [column, ("NAMESPACE sales", "phone"), ("CATALOG", "phone")]
+        assert (len(server.operate("log")), api.create("next")["id"]) == (6, "2")
 
 
 def test_the_client_commands_reach_every_operation(server, api):

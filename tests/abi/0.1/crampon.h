@@ -111,6 +111,9 @@ typedef struct CramponError CramponError;
 // A SQL LIKE pattern under a collation. Immutable; any number of threads may use one at a time.
 typedef struct CramponLike CramponLike;
 
+// Where files go. Wherever an output is an argument, NULL means local files.
+typedef struct CramponOutput CramponOutput;
+
 // A literal to look for under a collation. A match never splits a character, a contraction or a letter from its
 // accents. Immutable; any number of threads may use one at a time.
 typedef struct CramponPattern CramponPattern;
@@ -139,6 +142,27 @@ typedef struct CramponStrings CramponStrings;
 
 // One version of an Iceberg table's metadata. Immutable.
 typedef struct CramponTable CramponTable;
+
+// One task's new files. It serves one call at a time. Once a call has failed, it can only be aborted or freed.
+typedef struct CramponWriter CramponWriter;
+
+// How the host creates and removes files. Callbacks run and report as those of a CramponStorageCallbacks do.
+typedef struct CramponOutputCallbacks {
+  // `sizeof(CramponOutputCallbacks)`. Later versions add members only at the end.
+  uint64_t size;
+  // Passed to every callback.
+  void *state;
+  // Creates `path`, which is also NUL-terminated and does not exist yet, and stores any pointer in `*file`.
+  int32_t (*create)(void *state, const char *path, uint64_t path_length, void **file, struct CramponError **error);
+  // Appends all the bytes, or fails.
+  int32_t (*write)(void *state, void *file, const uint8_t *bytes, uint64_t length, struct CramponError **error);
+  // Called once for each successful `create`. If `is_complete`, success means that the file is stored for good.
+  int32_t (*close)(void *state, void *file, bool is_complete, struct CramponError **error);
+  // Removes a file that has been closed. It may give CRAMPON_STATUS_NOT_FOUND for one that was not complete.
+  int32_t (*remove)(void *state, const char *path, uint64_t path_length, struct CramponError **error);
+  // Called once, when the output and its writers have been freed. May be NULL.
+  void (*release)(void *state);
+} CramponOutputCallbacks;
 
 // A range of a file, and the place for its bytes.
 typedef struct CramponReadRequest {
@@ -359,6 +383,14 @@ struct CramponError *crampon_error_new(const char *message,
 // Frees an error.
 void crampon_error_free(struct CramponError *error);
 
+// Creates an output from a copy of `callbacks`. If this fails, no callback is called.
+CramponStatus crampon_output_new(const struct CramponOutputCallbacks *callbacks,
+                                 struct CramponOutput **output,
+                                 struct CramponError **error);
+
+// Frees an output.
+void crampon_output_free(struct CramponOutput *output);
+
 // Compiles a literal. Search is unsupported with a case level (AI without CI), with numeric ordering, and beyond the
 // tertiary strength.
 CramponStatus crampon_pattern_new(const struct CramponCollation *collation,
@@ -576,6 +608,51 @@ void crampon_plan_free(struct CramponPlan *plan);
 
 // Frees a description. Until then it is NUL-terminated, and must not be changed. Does nothing with NULL.
 void crampon_string_free(char *string);
+
+// Prepares a writer from its JSON description. `storage` serves only to read the deletes that a new deletion vector
+// takes in.
+CramponStatus crampon_writer_new(const struct CramponContext *context,
+                                 const struct CramponStorage *storage,
+                                 const struct CramponOutput *output,
+                                 const char *description,
+                                 uint64_t description_length,
+                                 struct CramponWriter **writer,
+                                 struct CramponError **error);
+
+// Adds rows: a struct array with a child for each column. The writer takes `batch` over, even if it fails, and may
+// keep it until it finishes. `schema` stays yours.
+CramponStatus crampon_writer_write(const struct CramponWriter *writer,
+                                   struct ArrowArray *batch,
+                                   const struct ArrowSchema *schema,
+                                   struct CramponError **error);
+
+// Deletes the rows of earlier commits that have these keys. `batch` is taken as in `crampon_writer_write`, and needs
+// the columns that the table is partitioned by as well.
+CramponStatus crampon_writer_delete_equal(const struct CramponWriter *writer,
+                                          struct ArrowArray *batch,
+                                          const struct ArrowSchema *schema,
+                                          struct CramponError **error);
+
+// Deletes rows of a split's file by their `_pos`, in any order. One commit must send all of a file's positions to one
+// writer.
+CramponStatus crampon_writer_delete_positions(const struct CramponWriter *writer,
+                                              const char *split,
+                                              uint64_t split_length,
+                                              const int64_t *positions,
+                                              uint64_t count,
+                                              struct CramponError **error);
+
+// Completes the files, and stores a JSON array that describes them. Free it with `crampon_string_free`.
+CramponStatus crampon_writer_finish(const struct CramponWriter *writer,
+                                    char **files,
+                                    uint64_t *length,
+                                    struct CramponError **error);
+
+// Removes every file of the writer, also after it has finished. Never call this once they may have been committed.
+CramponStatus crampon_writer_abort(const struct CramponWriter *writer, struct CramponError **error);
+
+// Frees a writer, and aborts it unless it has finished.
+void crampon_writer_free(struct CramponWriter *writer);
 
 #ifdef __cplusplus
 }  // extern "C"
