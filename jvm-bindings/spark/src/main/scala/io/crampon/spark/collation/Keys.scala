@@ -18,7 +18,9 @@ private[spark] object Collated {
     case _ => None
   }
 
-  /** With a case level and capitals first, as in `da_AI`, ICU's keys contradict its comparator after 13 small letters. */
+  /**
+   * With a case level and capitals first, as in `da_AI`, ICU's keys contradict its comparator after 13 small letters.
+   */
   private def keysKeepOrder(id: Int): Boolean = {
     val collation = CollationFactory.fetchCollation(id)
     val (small, capital) = (UTF8String.fromString("e" * 14), UTF8String.fromString("e" * 13 + "E"))
