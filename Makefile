@@ -122,7 +122,8 @@ target/cpp/over-the-bridge: tests/cpp/conformance.cpp target/prefix
 target/cpp/%: examples/worker/%.cpp target/prefix
 	$(CXX) $(CPP_RULES) $< -o $@ $(LINK_BRIDGE)
 
-lint: target/python/bin/clang-format
+# mypy looks into pyarrow, which comes with the tests of the commands.
+lint: target/python/bin/clang-format target/python/bin/pytest
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets -- --deny warnings
 	$(MAVEN) --non-recursive spotless:check checkstyle:check

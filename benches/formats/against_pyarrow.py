@@ -12,9 +12,9 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa  # type: ignore[import-not-found]
-import pyarrow.dataset  # type: ignore[import-not-found]
-import pyarrow.orc  # type: ignore[import-not-found]
+import pyarrow as pa  # type: ignore[import-untyped]
+import pyarrow.dataset  # type: ignore[import-untyped]
+import pyarrow.orc  # type: ignore[import-untyped]
 
 RUNS = 7
 # Enough for an ArrowArray or an ArrowSchema.

@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Timeout;
 class SoakTest extends ScanFixture {
     private static final long MOST_GROWTH_KILOBYTES = 8 << 10;
 
-    /** In a JVM whose heap is all resident from the start, and whose compiler needs little, so that growth is native. */
+    /** In a JVM whose heap is all resident from the start, and whose compiler needs little, so growth is native. */
     @Test
     @Timeout(3600)
     void nativeMemoryStaysFlat() throws Exception {

@@ -13,8 +13,8 @@ import org.apache.iceberg.expressions.Expressions;
 
 /** What the table should hold. It knows columns by their dotted names, and nothing of field ids or files. */
 final class Model {
-    static final String COLUMNS =
-            "id bigint NOT NULL, region varchar, price decimal(9, 2), score double, info row(note varchar, size integer)";
+    static final String COLUMNS = "id bigint NOT NULL, region varchar, price decimal(9, 2), score double,"
+            + " info row(note varchar, size integer)";
 
     /** The leaves, in the table's order. Those after the first five are whole numbers. */
     final List<String> leaves = new ArrayList<>(List.of("id", "region", "price", "score", "info.note", "info.size"));
