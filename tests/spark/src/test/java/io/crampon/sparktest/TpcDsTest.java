@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.nio.file.Path;
 import java.util.List;
+import org.apache.spark.SparkArithmeticException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.BeforeAll;
@@ -35,10 +36,19 @@ class TpcDsTest extends SparkCase {
         Dataset<Row> query = spark.sql(sql);
         String plan = Plans.text(query);
         assertTrue(plan.contains("CramponScan"), plan);
-        List<String> rows = rows(query, "");
-        assertEquals(Sessions.stock(spark, () -> rows(spark.sql(sql), "")), rows);
+        List<String> rows = answer(query);
+        assertEquals(Sessions.stock(spark, () -> answer(spark.sql(sql))), rows);
         assertEquals(0, Plans.metric(query, "cramponFallbackSplits"));
         // At this size some queries select nothing, and adaptive execution then drops their scans from the plan.
         assertTrue(FULL || !rows.isEmpty() && Plans.metric(query, "cramponSplits") > 0, name);
+    }
+
+    /** On small tables q90 divides by a count of zero, and both sides must then fail alike. */
+    private static List<String> answer(Dataset<Row> query) {
+        try {
+            return rows(query, "");
+        } catch (SparkArithmeticException e) {
+            return List.of(e.getCondition());
+        }
     }
 }
