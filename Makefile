@@ -9,12 +9,14 @@ EXAMPLE := java -jar examples/java/target/crampon-example.jar
 MAVEN := mvn --quiet
 # Another selection of packages would give the dependencies other features, and so compile Arrow again.
 RELEASE := --release --workspace --exclude crampon-header --exclude crampon-cxx --exclude crampon-fuzz
+# In a short run the optimizing JIT compiler costs more than it saves.
+QUICK_JIT := -Dcrampon.jit=-XX:TieredStopAtLevel=1
 WORKER_TESTS := jvm-bindings/presto,jvm-bindings/trino,tests/presto-server,tests/trino-server,tests/workers
 NEWEST_SPARK := 4.3.0
 CONFORMANCE := $(MAVEN) -pl tests/conformance --also-make test -Dtest='io.crampon.conformance.*Test' \
 	-Dsurefire.failIfNoSpecifiedTests=false
 
-.PHONY: demo test test-rust test-commands test-java test-workers test-c debug-library lint format bench
+.PHONY: demo test test-rust test-commands test-java test-workers test-c debug-library java-classes lint format bench
 .PHONY: conformance tpcds differential fuzz mutations soak valgrind
 .PHONY: release portable dist install install-jar trino-plugin presto-plugin
 .NOTPARALLEL:
@@ -24,7 +26,13 @@ demo: release
 	rm -rf target/demo
 	$(EXAMPLE) target/demo
 
-test: test-rust test-commands test-java test-workers test-c
+# Maven's downloads and most suites leave a core idle. Only one Maven runs at a time, as its modules share their output.
+test:
+	tests/together '$(MAKE) debug-library' '$(MAKE) java-classes'
+	tests/together '$(MAKE) --assume-old=debug-library test-java test-workers test-c' '$(MAKE) test-rust test-commands'
+
+java-classes: target/jdk-25
+	$(MAVEN) -Pworkers test-compile
 
 test-rust:
 	cargo test --workspace
@@ -38,8 +46,8 @@ test-commands: debug-library target/python/bin/pytest
 	target/python/bin/pytest --quiet -o cache_dir=$(CURDIR)/target/pytest tests/commands
 
 test-java: debug-library
-	$(MAVEN) package
-	$(MAVEN) -pl tests/conformance,tests/spark --also-make package -Pwithout-iceberg -Dspark.version=$(NEWEST_SPARK) \
+	$(MAVEN) $(QUICK_JIT) package
+	$(MAVEN) $(QUICK_JIT) -pl tests/conformance,tests/spark --also-make package -Pwithout-iceberg -Dspark.version=$(NEWEST_SPARK) \
 		-Dtest='io.crampon.conformance.*Test,CollationQueriesTest' -Dsurefire.failIfNoSpecifiedTests=false
 
 test-workers: debug-library target/jdk-25

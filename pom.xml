@@ -43,6 +43,8 @@
     <trino.version>483</trino.version>
     <!-- Trino needs JDK 25. The Makefile finds or installs one, and links it here. -->
     <trino.java>${maven.multiModuleProjectDirectory}/target/jdk-25</trino.java>
+    <!-- Options for the tests' JIT compiler. -->
+    <crampon.jit></crampon.jit>
     <surefire.timeout>900</surefire.timeout>
   </properties>
 
@@ -92,7 +94,7 @@
           <version>3.5.4</version>
           <configuration>
             <!-- The JVM only prints what -Xcheck:jni finds. JniWarnings reads this log and fails the test. -->
-            <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED -da:com.ibm.icu... -Xcheck:jni -XX:+UnlockDiagnosticVMOptions -XX:+LogVMOutput -XX:-DisplayVMOutput -XX:LogFile=target/jvm.log</argLine>
+            <argLine>${crampon.jit} --add-opens=java.base/java.nio=ALL-UNNAMED -da:com.ibm.icu... -Xcheck:jni -XX:+UnlockDiagnosticVMOptions -XX:+LogVMOutput -XX:-DisplayVMOutput -XX:LogFile=target/jvm.log</argLine>
             <systemPropertyVariables>
               <junit.jupiter.extensions.autodetection.enabled>true</junit.jupiter.extensions.autodetection.enabled>
               <crampon.test.native>${crampon.native}</crampon.test.native>
