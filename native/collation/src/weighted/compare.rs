@@ -32,7 +32,7 @@ impl Order for Weighted {
             let (left_word, right_word) = (self.quick.order(left_index), self.quick.order(right_index));
             if left_word.primary() != right_word.primary()
                 && left.get(start.saturating_sub(2)) != Some(&MARKER_MIDDLE)
-                && (left_word.are_closed(right_word) || self.are_settled(left, right, start))
+                && (left_word.are_closed(right_word) || self.are_settled((left, left_word), (right, right_word), start))
             {
                 return left_word.primary().cmp(&right_word.primary());
             }
@@ -42,12 +42,10 @@ impl Order for Weighted {
 }
 
 impl Weighted {
+    /// Takes the words that were compared, since another thread may have filled a missing one by now.
     #[inline(never)]
-    fn are_settled(&self, left: &[u8], right: &[u8], start: usize) -> bool {
-        [left, right].into_iter().all(|text| {
-            let (word, _, end) = self.word_at(text, start);
-            self.is_settled(word, text, end)
-        })
+    fn are_settled(&self, left: (&[u8], OrderWord), right: (&[u8], OrderWord), start: usize) -> bool {
+        [left, right].into_iter().all(|(text, word)| self.is_settled(word, text, utf8::decode_basic(text, start).1))
     }
 
     /// Whether `word`, of the character that ends at `end`, holds whatever follows.

@@ -2,6 +2,7 @@
 //!
 //! A character has words only if it does not depend on what precedes it and begins with a primary weight. Zero means
 //! that it has none, or that its block is not filled yet; either way the caller takes the slower route, which fills it.
+//! Another thread may fill a word at any moment, so one load must serve both to check a word and to use it.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 

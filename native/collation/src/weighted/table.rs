@@ -113,11 +113,13 @@ impl Weighted {
 
         let page = self.blocks.0[(number / PAGE_BLOCKS) as usize]
             .get_or_init(|| Box::new([const { OnceLock::new() }; PAGE_BLOCKS as usize]));
-        let block = page[(number % PAGE_BLOCKS) as usize].get_or_init(|| block);
-        for (code_point, properties) in (first..).zip(&block.properties) {
-            self.quick.fill(code_point, Entry { block, properties }, &self.settings);
-        }
-        block
+        // Whoever sees the block must see its quick words too.
+        page[(number % PAGE_BLOCKS) as usize].get_or_init(|| {
+            for (code_point, properties) in (first..).zip(&block.properties) {
+                self.quick.fill(code_point, Entry { block: &block, properties }, &self.settings);
+            }
+            block
+        })
     }
 
     /// Removes every mapping whose key is not the reference's own, so that a reference whose data or key format is not

@@ -2,6 +2,7 @@
 
 mod against_icu_collator;
 mod batches;
+mod filling;
 mod known_answers;
 mod names;
 mod search;
