@@ -17,7 +17,7 @@ CONFORMANCE := $(MAVEN) -pl tests/conformance --also-make test -Dtest='io.crampo
 	-Dsurefire.failIfNoSpecifiedTests=false
 
 .PHONY: demo test test-rust test-commands test-java test-workers test-c debug-library java-classes lint format bench
-.PHONY: conformance tpcds differential fuzz mutations soak valgrind
+.PHONY: clippy conformance tpcds differential fuzz mutations soak valgrind
 .PHONY: release portable dist install install-jar trino-plugin presto-plugin
 .NOTPARALLEL:
 
@@ -27,9 +27,12 @@ demo: release
 	$(EXAMPLE) target/demo
 
 # Maven's downloads and most suites leave a core idle. Only one Maven runs at a time, as its modules share their output.
+# The Rust tests end first. MEANWHILE names targets without Maven to fill the rest of the time.
+MEANWHILE ?=
 test:
 	tests/together '$(MAKE) debug-library' '$(MAKE) java-classes'
-	tests/together '$(MAKE) --assume-old=debug-library test-java test-workers test-c' '$(MAKE) test-rust test-commands'
+	tests/together '$(MAKE) --assume-old=debug-library test-java test-workers test-c' \
+		'$(MAKE) test-rust test-commands $(MEANWHILE)'
 
 java-classes: target/jdk-25
 	$(MAVEN) -Pworkers test-compile
@@ -52,7 +55,7 @@ test-java: debug-library
 
 test-workers: debug-library target/jdk-25
 	$(MAVEN) -Pworkers -pl $(WORKER_TESTS) --also-make package -Dtest='io.crampon.workertest.*Test' \
-		-Dsurefire.failIfNoSpecifiedTests=false
+		-Dsurefire.failIfNoSpecifiedTests=false -DforkCount=2
 
 target/jdk-25:
 	mkdir -p target
@@ -130,10 +133,12 @@ target/cpp/over-the-bridge: tests/cpp/conformance.cpp target/prefix
 target/cpp/%: examples/worker/%.cpp target/prefix
 	$(CXX) $(CPP_RULES) $< -o $@ $(LINK_BRIDGE)
 
-# mypy looks into pyarrow, which comes with the tests of the commands.
-lint: target/python/bin/clang-format target/python/bin/pytest
-	cargo fmt --all --check
+clippy:
 	cargo clippy --workspace --all-targets -- --deny warnings
+
+# mypy looks into pyarrow, which comes with the tests of the commands.
+lint: clippy target/python/bin/clang-format target/python/bin/pytest
+	cargo fmt --all --check
 	$(MAVEN) --non-recursive spotless:check checkstyle:check
 	$(CC) $(C_RULES) -fsyntax-only examples/c/*.c tests/c/*.c
 	$(CXX) $(CPP_RULES) -Wshadow -fsyntax-only examples/*/*.cpp

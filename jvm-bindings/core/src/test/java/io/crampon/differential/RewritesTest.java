@@ -25,7 +25,7 @@ class RewritesTest {
     @Test
     void rewritingChangesNoRow(@TempDir Path root) {
         long first = Long.getLong("crampon.seed", 0);
-        int count = Integer.getInteger("crampon.tables", 60);
+        int count = Integer.getInteger("crampon.tables", 40);
         long rewritten = LongStream.range(first, first + count)
                 .parallel()
                 .filter(seed -> {

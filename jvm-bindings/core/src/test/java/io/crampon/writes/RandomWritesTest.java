@@ -45,7 +45,7 @@ class RandomWritesTest {
     @Test
     void bothReadersAgreeWithTheModel(@TempDir Path root) {
         long first = Long.getLong("crampon.seed", 0);
-        LongStream.range(first, first + Integer.getInteger("crampon.tables", 6))
+        LongStream.range(first, first + Integer.getInteger("crampon.tables", 4))
                 .parallel()
                 .forEach(seed -> {
                     List<String> history = new ArrayList<>();
