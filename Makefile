@@ -133,8 +133,9 @@ target/cpp/over-the-bridge: tests/cpp/conformance.cpp target/prefix
 target/cpp/%: examples/worker/%.cpp target/prefix
 	$(CXX) $(CPP_RULES) $< -o $@ $(LINK_BRIDGE)
 
+# Beside the tests, it should take only the time that they leave.
 clippy:
-	cargo clippy --workspace --all-targets -- --deny warnings
+	nice -n 19 cargo clippy --workspace --all-targets -- --deny warnings
 
 # mypy looks into pyarrow, which comes with the tests of the commands.
 lint: clippy target/python/bin/clang-format target/python/bin/pytest
