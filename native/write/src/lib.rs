@@ -8,14 +8,15 @@
 //! use crampon_scan::Context;
 //! use crampon_write::Writer;
 //!
-//! # let (schema, batch) = unimplemented!();
+//! # fn example(schema: crampon_model::Schema, batch: arrow_array::RecordBatch) -> Result<(), crampon_host::Error> {
 //! let description = WriteDescription::new(schema, "/warehouse/orders/data", 2);
 //! let mut writer = Writer::new(&Context::default(), Arc::new(LocalStorage), description)?;
 //! writer.write(&batch)?;
 //! for file in writer.finish()? {
 //!     println!("{}", file.to_json()?);
 //! }
-//! # Ok::<(), crampon_host::Error>(())
+//! # Ok(())
+//! # }
 //! ```
 
 mod conform;
